@@ -1,0 +1,96 @@
+"""Execute the notebooks, several at a time, into a cache that lasts only as long as the library is unchanged.
+
+MyST-NB then finds every notebook in that cache. Left to itself it would run one at a time, and would go on
+serving old outputs after a change in ``prml_nb``.
+"""
+
+import hashlib
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+
+import nbformat
+import traitlets.config
+from jupyter_cache import get_cache
+from jupyter_cache.base import CacheBundleIn
+from jupyter_cache.executors.utils import ExecutionResult, single_nb_execution
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
+from sphinx.util import logging
+from sphinx.util.console import strip_escape_sequences
+
+LIBRARY = Path(__file__).parents[1]
+KERNEL_CONFIG = traitlets.config.Config(KernelManager={"transport_encryption": "auto"})  # or each one warns
+logger = logging.getLogger(__name__)
+
+
+class NotebookError(SphinxError):
+    category = "A notebook failed"
+
+
+def library_digest() -> str:
+    """Return a hash of all that an output depends on, besides the notebook's own code."""
+    digest = hashlib.sha256()
+    for package in ("matplotlib", "numpy", "scipy", "sympy"):
+        digest.update(version(package).encode())
+    for path in sorted(LIBRARY.rglob("*")):
+        if path.is_file() and not {"site", "__pycache__"} & set(path.relative_to(LIBRARY).parts):
+            digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def choose_cache(app: Sphinx, config: Config) -> None:
+    cache = app.outdir.parent / ".jupyter_cache" / library_digest()
+    if not cache.exists():
+        shutil.rmtree(cache.parent, ignore_errors=True)
+        cache.mkdir(parents=True)
+    config.nb_execution_cache_path = str(cache)  # a new path also makes Sphinx read every page again
+
+
+def execute_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    cache = get_cache(app.config.nb_execution_cache_path)
+    paths = [Path(env.doc2path(name)) for name in docnames]
+    notebooks = {path: nbformat.read(path, as_version=4) for path in paths if path.suffix == ".ipynb"}
+
+    def is_stale(path: Path) -> bool:
+        try:
+            cache.match_cache_notebook(notebooks[path])
+        except KeyError:
+            return True
+        return False
+
+    def execute(path: Path) -> ExecutionResult:
+        return single_nb_execution(
+            notebooks[path],
+            cwd=str(path.parent),
+            timeout=app.config.nb_execution_timeout,
+            allow_errors=False,
+            config=KERNEL_CONFIG,
+        )
+
+    os.environ["PRML_NB_STATIC"] = "1"  # explore() draws every frame, for sliders that need no kernel
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the kernels already fill the cores
+    stale = list(filter(is_stale, notebooks))
+    failures = []
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for path, result in zip(stale, pool.map(execute, stale), strict=True):
+            name = path.relative_to(app.srcdir)
+            logger.info(f"{name}: {'FAILED' if result.err else 'executed'} in {result.time:.1f} s")
+            if result.err:
+                failures.append(f"{name}: {strip_escape_sequences(str(result.err))}")
+            else:
+                bundle = CacheBundleIn(result.nb, str(path), data={"execution_seconds": result.time})
+                cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+    if failures:
+        raise NotebookError("\n".join(failures))
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("config-inited", choose_cache)
+    app.connect("env-before-read-docs", execute_notebooks)
+    # Write every page each time: a page's links and menus depend on other pages.
+    app.connect("env-updated", lambda app, env: env.found_docs)

@@ -1,0 +1,68 @@
+// The checks of visit.py that run inside the page.
+window.audit = {
+  all: (selector, root = document) => [...root.querySelectorAll(selector)],
+  painted: () => new Promise((done) => requestAnimationFrame(() => setTimeout(done))),
+
+  async until(test) {
+    const deadline = performance.now() + 10000;
+    while (!test() && performance.now() < deadline) await this.painted();
+    return test();
+  },
+
+  // Wait for MathJax, the fonts and the figures.
+  async settle() {
+    await MathJax.startup.promise;
+    await this.painted();
+    await document.fonts.ready;
+    const live = await this.until(() => !document.querySelector(".prml-figure:not([data-ready]) input"));
+    return live ? [] : ["a figure's controls never came to life"];
+  },
+
+  // The TeX behind an element, as a name for it.
+  tex: (element) => MathJax.startup.document.getMathItemsWithin(element).map((m) => m.math).join(" ").slice(0, 160),
+
+  faults() {
+    const faults = this.all("mjx-merror").map((e) => `MathJax error: ${e.dataset.mjxError}: ${this.tex(e.closest(".math"))}`);
+    for (const e of this.all('mjx-assistive-mml mtext[mathcolor="red"]')) faults.push(`unknown TeX command: ${e.textContent}`);
+    const article = document.querySelector("article").cloneNode(true);
+    for (const e of this.all("pre, code, script, style, mjx-container, .sig", article)) e.remove();
+    for (const [raw] of article.textContent.matchAll(/.{0,30}(\$|\\[a-zA-Z([]).{0,40}/g)) faults.push(`raw TeX: ${raw}`);
+    // The theme's columns clip or scroll what sticks out of them, so look at them as well as at the page.
+    for (const e of this.all("html, .bd-article-container"))
+      if (e.scrollWidth > e.clientWidth + 1) faults.push(`sideways scroll at ${innerWidth} px: ${e.scrollWidth} px of content`);
+    return faults;
+  },
+
+  // Equations and tables that scroll in their own box.
+  overflowing() {
+    return this.all("article :not(pre, mjx-container *, svg *)")
+      .filter((e) => e.scrollWidth > e.clientWidth + 2 && /auto|scroll/.test(getComputedStyle(e).overflowX))
+      .map((e) => `${e.scrollWidth - e.clientWidth} px too wide: ${this.tex(e) || e.textContent.slice(0, 80)}`);
+  },
+
+  async move(slider, value) {
+    slider.value = value;
+    slider.dispatchEvent(new Event("input", { bubbles: true }));
+    await this.painted();
+  },
+
+  // Try each control, with the others at their defaults. Return those that never change the picture.
+  async deadControls() {
+    const dead = [];
+    for (const [index, figure] of this.all(".prml-figure").entries()) {
+      const picture = () => this.all("svg", figure).map((svg) => svg.outerHTML).join();
+      for (const input of this.all("input[type=range], input[type=radio]:not(:checked)", figure)) {
+        const before = picture();
+        const { value, min, max } = input;
+        const chosen = figure.querySelector(`input[name="${input.name}"]:checked`);
+        if (chosen) input.click();
+        else await this.move(input, value - min > max - value ? min : max);
+        if (!(await this.until(() => picture() !== before))) dead.push(`figure ${index + 1}: no effect: ${input.outerHTML}`);
+        if (chosen) chosen.click();
+        else await this.move(input, value);
+        await this.painted();
+      }
+    }
+    return dead;
+  },
+};

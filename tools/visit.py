@@ -1,0 +1,39 @@
+"""Open a built page in a browser, and say what is wrong with it."""
+
+import os
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+WIDE = {"width": 1440, "height": 1000}
+PHONE = {"width": 375, "height": 740}
+
+
+def find_chromium() -> str | None:
+    return shutil.which(os.environ.get("CHROMIUM", "chromium"))
+
+
+class Visit:
+    """A tab that has loaded ``url``, with its mathematics typeset and its figures live."""
+
+    def __init__(self, browser: Browser, url: str, site: str, size: dict = WIDE, scheme: str = "light"):
+        self.site = site
+        self.errors: list[str] = []
+        self.requests: list[str] = []
+        self.page = page = browser.new_page(viewport=size, color_scheme=scheme, reduced_motion="reduce")
+        page.add_init_script(path=Path(__file__).with_suffix(".js"))
+        page.on("pageerror", lambda error: self.errors.append(f"script error: {error}"))
+        page.on("console", lambda m: m.type == "error" and self.errors.append(f"{m.text} {m.location}"))
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.goto(url)
+        self.errors += page.evaluate("audit.settle()")
+
+    def faults(self) -> list[str]:
+        """Script errors, outside requests, broken or raw TeX, and sideways scroll."""
+        outside = [url for url in self.requests if not url.startswith((self.site, "data:", "blob:"))]
+        return (
+            self.errors
+            + [f"outside request: {url}" for url in outside]
+            + self.page.evaluate("audit.faults()")
+        )
