@@ -1,0 +1,39 @@
+"""What every fitted model has in common: it cannot be changed, and it prints a readable summary."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Base of the fitted models. Subclasses repeat the decorator above and write their own summary."""
+
+    def __post_init__(self) -> None:
+        for name, value in list(vars(self).items()):
+            if isinstance(value, np.ndarray):
+                view = value.view()  # the flag belongs to the view, so nobody else's array is locked
+                view.flags.writeable = False
+                object.__setattr__(self, name, view)
+
+    def summary(self) -> str:
+        """Return a few lines that say what was fitted and how the fit ended."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def describe(title: str, rows: dict[str, Any]) -> str:
+    """Lay out a summary: the title, then one aligned row for each name. Rows that hold None are left out."""
+    width = max(map(len, rows), default=0)
+    lines = [title]
+    for name, value in rows.items():
+        if isinstance(value, np.ndarray):
+            value = np.array2string(value, threshold=60, formatter={"float_kind": "{:.5g}".format})
+        elif isinstance(value, float):
+            value = f"{value:.8g}"
+        if value is not None:
+            lines.append(f"  {name:<{width}}  " + str(value).replace("\n", "\n" + " " * (width + 4)))
+    return "\n".join(lines)
