@@ -12,7 +12,7 @@ book: $(BOOK_TOOLS)
 	@echo "Open file://$(CURDIR)/_build/html/index.html"
 
 test: lint book
-	$(PYTEST) --dist loadgroup --doctest-modules src tests
+	$(PYTEST) --dist worksteal --doctest-modules src tests
 	$(PYTEST) --dist loadscope --nbval --nbval-current-env book
 
 lint: $(TEST_TOOLS)

@@ -28,6 +28,13 @@ sphinx:
       - sphinx_external_toc
       - prml_nb.site
     language: en
+    add_module_names: false
+    autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
+    autodoc_typehints: none
+    default_role: literal
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
     myst_heading_anchors: 4
     nb_code_prompt_show: code
     nb_code_prompt_hide: hide code

@@ -15,11 +15,12 @@ SLICE = 1400  # pixels
 
 def shoot_page(page: Page, prefix: Path) -> None:
     """Photograph the text column in slices, with hints and answers open and code folded."""
-    page.evaluate("audit.all('article details:not(.hide)').forEach((details) => (details.open = true))")
+    page.evaluate("audit.unfold('details:not(.hide)')")
     box = page.locator(".bd-article-container").bounding_box()
+    assert box, "the page has no text column"
     for number, top in enumerate(range(0, int(box["height"]), SLICE), start=1):
-        clip = box | {"y": top, "height": SLICE}
-        page.screenshot(path=f"{prefix}-{number}.png", full_page=True, clip=clip)
+        box["y"], box["height"] = top, SLICE
+        page.screenshot(path=f"{prefix}-{number}.png", full_page=True, clip=box)
 
 
 def shoot_figures(page: Page, prefix: Path) -> None:

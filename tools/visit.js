@@ -18,6 +18,16 @@ window.audit = {
     return live ? [] : ["a figure's controls never came to life"];
   },
 
+  async unfold(selector) {
+    for (const details of this.all(`article ${selector}`)) details.open = true;
+    await this.until(() => !document.querySelector("details[open] > template"));
+    await this.settle();
+  },
+
+  visible(selector) {
+    return this.all(selector).filter((e) => e.checkVisibility()).length;
+  },
+
   // The TeX behind an element, as a name for it.
   tex: (element) => MathJax.startup.document.getMathItemsWithin(element).map((m) => m.math).join(" ").slice(0, 160),
 

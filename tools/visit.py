@@ -4,10 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, ConsoleMessage, ViewportSize
 
-WIDE = {"width": 1440, "height": 1000}
-PHONE = {"width": 375, "height": 740}
+WIDE: ViewportSize = {"width": 1440, "height": 1000}
+PHONE: ViewportSize = {"width": 375, "height": 740}
 
 
 def find_chromium() -> str | None:
@@ -17,17 +17,21 @@ def find_chromium() -> str | None:
 class Visit:
     """A tab that has loaded ``url``, with its mathematics typeset and its figures live."""
 
-    def __init__(self, browser: Browser, url: str, site: str, size: dict = WIDE, scheme: str = "light"):
+    def __init__(self, browser: Browser, url: str, site: str, size: ViewportSize = WIDE):
         self.site = site
         self.errors: list[str] = []
         self.requests: list[str] = []
-        self.page = page = browser.new_page(viewport=size, color_scheme=scheme, reduced_motion="reduce")
+        self.page = page = browser.new_page(viewport=size, color_scheme="light", reduced_motion="reduce")
         page.add_init_script(path=Path(__file__).with_suffix(".js"))
         page.on("pageerror", lambda error: self.errors.append(f"script error: {error}"))
-        page.on("console", lambda m: m.type == "error" and self.errors.append(f"{m.text} {m.location}"))
+        page.on("console", self.note_message)
         page.on("request", lambda request: self.requests.append(request.url))
         page.goto(url)
         self.errors += page.evaluate("audit.settle()")
+
+    def note_message(self, message: ConsoleMessage) -> None:
+        if message.type == "error":
+            self.errors.append(f"console error: {message.text} {message.location['url']}")
 
     def faults(self) -> list[str]:
         """Script errors, outside requests, broken or raw TeX, and sideways scroll."""

@@ -1,0 +1,50 @@
+"""The ``public-names`` directive: the docstrings of one part of the library, and of its results."""
+
+import ast
+import inspect
+import typing
+from pathlib import Path
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+import prml_nb
+
+
+def public_names(part: str) -> list[str]:
+    """Return the names that ``prml_nb`` takes from the subpackage ``part``."""
+    stub = ast.parse(Path(prml_nb.__file__).with_suffix(".pyi").read_text("utf-8"))
+    imports = [line for line in stub.body if isinstance(line, ast.ImportFrom)]
+    return [name.name for line in imports if str(line.module).split(".")[0] == part for name in line.names]
+
+
+def result_classes(function: typing.Callable) -> list[type]:
+    """Return the library's own classes among what ``function`` is annotated to return."""
+    hint = typing.get_type_hints(function).get("return")
+    classes = filter(inspect.isclass, [hint, *typing.get_args(hint)])
+    return [cls for cls in classes if cls.__module__.startswith("prml_nb.")]
+
+
+class PublicNames(SphinxDirective):
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        public = {name: getattr(prml_nb, name) for name in public_names(self.arguments[0])}
+        functions = {name: value for name, value in public.items() if inspect.isfunction(value)}
+        classes = {value: f"prml_nb.{name}" for name, value in public.items() if inspect.isclass(value)}
+        for function in functions.values():
+            for cls in result_classes(function):
+                classes.setdefault(cls, f"{cls.__module__}.{cls.__name__}")
+        entries = [f".. autofunction:: prml_nb.{name}" for name in functions]
+        entries += [f".. autoclass:: {path}\n   :members:" for path in classes.values()]
+        entries += [
+            f".. autodata:: prml_nb.{name}\n   :no-value:" for name in public if not callable(public[name])
+        ]
+        return self.parse_text_to_nodes("\n\n".join(entries))
+
+
+def setup(app: Sphinx) -> None:
+    app.setup_extension("sphinx.ext.autodoc")
+    app.setup_extension("sphinx.ext.napoleon")
+    app.add_directive("public-names", PublicNames)

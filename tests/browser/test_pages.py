@@ -1,0 +1,129 @@
+"""Chromium visits every page of the built book, served under a sub-path as on GitHub Pages."""
+
+import gzip
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+from sphinx_external_toc.parsing import parse_toc_yaml
+
+import prml_nb
+from tools.visit import PHONE, WIDE, Visit
+
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / "_build"
+PAGES = [Path(name).with_suffix("").as_posix() for name in parse_toc_yaml(ROOT / "_toc.yml")]
+LIMIT = 1_500_000  # bytes
+
+
+@pytest.fixture(scope="module")
+def site():
+    assert (BUILD / "html" / "index.html").exists(), "Run `make book` first."
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=BUILD)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/html/"
+        server.shutdown()
+
+
+@pytest.fixture
+def visit(browser, site):
+    yield lambda name, size=WIDE, site=site: Visit(browser, f"{site}{name}.html", site, size)
+    for context in browser.contexts:
+        context.close()
+
+
+def serious_accessibility_faults(page):
+    violations = Axe().run(page).response["violations"]
+    return [
+        f"{violation['id']}: {node['html'][:200]}: {node['failureSummary']}"
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page(visit, name):
+    """One visit makes all the checks, since loading the page is what takes the time."""
+    tab = visit(name)
+    page = tab.page
+    loaded = {BUILD / urlsplit(url).path[1:] for url in tab.requests if url.startswith(tab.site)}
+    assert (BUILD / "html" / f"{name}.html").stat().st_size <= LIMIT
+    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in loaded) <= LIMIT
+
+    assert page.evaluate("audit.deadControls()") == []
+    page.evaluate("audit.unfold('details')")
+    assert tab.faults() == []
+    assert serious_accessibility_faults(page) == []
+
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    page.evaluate("audit.settle()")
+    assert tab.faults() == []
+    assert serious_accessibility_faults(page) == []
+
+    printable = "[audit.visible('article mjx-container'), audit.visible('.prml-figure:has(svg)')]"
+    on_screen = page.evaluate(printable)
+    page.emulate_media(media="print")
+    assert page.evaluate(printable) == on_screen
+
+
+def test_the_site_works_from_a_folder(visit):
+    tab = visit(PAGES[0], site=(BUILD / "html").as_uri() + "/")
+    assert tab.page.locator(".prml-figure input[type=range]").count() > 0
+    assert tab.page.evaluate("audit.deadControls()") + tab.faults() == []
+    tab.page.goto(tab.site + "index.html")
+    expect(tab.page).to_have_url(f"{tab.site}{PAGES[0]}.html")
+
+
+def test_search_leads_to_a_page(visit):
+    tab = visit(PAGES[0])
+    tab.page.locator(".search-button-field").click()
+    tab.page.keyboard.type("AdaBoost\n")
+    tab.page.wait_for_url("**/search.html?q=AdaBoost")
+    tab.page.locator("#search-results li a").first.click()
+    expect(tab.page.locator("article")).to_contain_text("AdaBoost")
+    assert tab.errors == []
+
+
+def test_the_phone_menu_leads_to_a_page(visit):
+    page = visit(PAGES[0], PHONE).page
+    page.locator(".primary-toggle:visible").click()
+    page.locator(f"dialog[open] a[href$='{Path(PAGES[-1]).name}.html']").click()
+    expect(page).to_have_url(re.compile(f"{PAGES[-1]}.html$"))
+
+
+def test_a_downloaded_notebook_is_the_clean_source(visit):
+    page = visit(PAGES[0]).page
+    download = page.request.get(page.locator(".btn-download-source-button").evaluate("link => link.href"))
+    assert download.body() == (ROOT / f"{PAGES[0]}.ipynb").read_bytes()
+
+
+def test_the_library_reference_has_every_public_name(visit):
+    page = visit("book/reference/library").page
+    assert set(prml_nb.__all__) <= set(page.locator(".sig-name").all_inner_texts())
+
+
+@pytest.mark.parametrize(
+    ("html", "fault"),
+    [
+        (r'<span class="math">\(\frac{1}\)</span>', "MathJax error"),
+        (r'<span class="math">\(\nosuchcommand\)</span>', "unknown TeX command"),
+        ("<p>$x^2$</p>", "raw TeX"),
+        ('<p style="width: 2000px">wide</p>', "sideways scroll"),
+    ],
+)
+def test_the_checks_notice_a_fault(visit, html, fault):
+    tab = visit(PAGES[0])
+    tab.page.locator("article section").first.evaluate(
+        "(s, html) => s.insertAdjacentHTML('beforeend', html)", html
+    )
+    tab.page.evaluate("MathJax.typesetPromise().then(() => {})")
+    assert any(line.startswith(fault) for line in tab.faults())

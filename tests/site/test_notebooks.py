@@ -1,0 +1,25 @@
+"""The notebooks as they are committed."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from sphinx_external_toc.parsing import parse_toc_yaml
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted(path for path in ROOT.glob("book/**/*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_clean(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert "widgets" not in notebook.metadata
+    used = [cell.source for cell in notebook.cells if cell.get("outputs") or cell.get("execution_count")]
+    assert not used, f"Run: jupyter nbconvert --clear-output --inplace {path}"
+
+
+def test_every_notebook_is_in_the_table_of_contents():
+    listed = {(ROOT / name).with_suffix(".ipynb") for name in parse_toc_yaml(ROOT / "_toc.yml")}
+    assert set(NOTEBOOKS) <= listed
