@@ -1,0 +1,49 @@
+"""A figure for Jupyter: ipywidgets that draw each frame when it is asked for."""
+
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from .controls import Choice, Control, Player
+from .frames import Frames
+from .text import as_html
+
+
+def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> widgets.VBox:
+    """Return the picture, its controls and its caption. An error in the default frame is raised."""
+    picture = widgets.HTML(frames.html(frames[frames.start], alt))
+    inputs, rows = zip(*map(_control_row, frames.controls.values()), strict=True)
+
+    def redraw(_: Any) -> None:
+        try:
+            picture.value = frames.html(frames[tuple(widget.index for widget in inputs)], alt)
+        except RuntimeError as error:  # Jupyter would hide it in the log, and leave a stale picture
+            picture.value = f'<pre class="prml-error" role="alert">{escape(str(error))}</pre>'
+
+    for widget in inputs:
+        widget.observe(redraw, "index")
+    text = widgets.HTMLMath(f'{stylesheet}<div class="prml-caption">{as_html(caption)}</div>')
+    return widgets.VBox([picture, *rows, text]).add_class("prml-figure")
+
+
+def _control_row(control: Control) -> tuple[widgets.Widget, widgets.HBox]:
+    options = [(name, i) for i, name in enumerate(control.names)]
+    kind = widgets.RadioButtons if isinstance(control, Choice) else widgets.SelectionSlider
+    selector = kind(options=options, index=control.start)
+    row = [widgets.HTMLMath(as_html(control.label)).add_class("prml-label"), selector]
+    if isinstance(control, Player):
+        play = widgets.Play(control.start, max=len(options) - 1, interval=control.interval, show_repeat=False)
+        widgets.link((selector, "index"), (play, "value"))
+        row[1:1] = [_step_button(selector, -1), play, _step_button(selector, 1)]
+    return selector, widgets.HBox(row).add_class("prml-row")
+
+
+def _step_button(slider: widgets.SelectionSlider, step: int) -> widgets.Button:
+    def move(_: Any) -> None:
+        slider.index = min(max(slider.index + step, 0), len(slider.options) - 1)
+
+    name = "forward" if step > 0 else "backward"
+    button = widgets.Button(icon=f"step-{name}", tooltip=f"Step {name}", layout={"width": "36px"})
+    button.on_click(move)
+    return button

@@ -1,0 +1,102 @@
+"""Labels that mix words with $mathematics$, as HTML, as SVG and as speech. Words always stay text."""
+
+import re
+from functools import cache, lru_cache
+from html import escape
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from .paths import path_data
+
+EM = 100  # text is laid out at this size, then scaled
+MATH_SCALE = 1.13  # Computer Modern looks smaller than a sans serif of the same size
+
+
+class Line(NamedTuple):
+    """A line of SVG text that starts at the origin, at a font size of EM."""
+
+    svg: str
+    width: float
+    ascent: float
+    descent: float
+
+
+def runs(text: str) -> list[tuple[str, bool]]:
+    """Split `text` into (run, is it mathematics?). An escaped or unpaired dollar is a dollar."""
+    pieces = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", text, flags=re.DOTALL)
+    return [(run, True) if i % 2 else (run.replace(r"\$", "$"), False) for i, run in enumerate(pieces) if run]
+
+
+def as_html(text: str) -> str:
+    """Return HTML whose mathematics the page's MathJax will typeset."""
+    return "".join(
+        rf'<span class="math">\({escape(run)}\)</span>' if math else escape(run) for run, math in runs(text)
+    )
+
+
+def as_inline_svg(text: str) -> str:
+    """Return HTML that needs no MathJax, for text that changes too often to wait for it."""
+    html = ""
+    for run, math in runs(text):
+        if math:
+            svg, width, ascent, descent = _formula(run)
+            html += (
+                f'<svg role="img" aria-label="{as_speech(f"${run}$")}" '
+                f'viewBox="0 {-ascent:.0f} {width:.0f} {ascent + descent:.0f}" '
+                f'style="width:{width / EM:.2f}em;vertical-align:{-descent / EM:.2f}em">{svg}</svg>'
+            )
+        else:
+            html += escape(run)
+    return html
+
+
+def as_speech(text: str) -> str:
+    """Return plain words for a screen reader, escaped for an attribute."""
+    markup = r"\\(?:math[a-z]+|text|boldsymbol|operatorname|left|right)\b|\\[,;!]|[\\{}_]"
+    words = "".join(re.sub(markup, " ", run) if math else run for run, math in runs(text))
+    return escape(" ".join(words.split()))
+
+
+@lru_cache(maxsize=4096)
+def typeset(text: str, has_math: bool) -> Line:
+    """Lay out one line: words as SVG text, mathematics as outlines in the typeface of the page's formulas."""
+    svg, x, ascent, descent = "", 0.0, 0.74 * EM, 0.21 * EM
+    for run, math in runs(text) if has_math else [(text, False)]:
+        if math:
+            formula = _formula(run)
+            svg += f'<g transform="translate({x:.0f})" data-tex="{escape(run)}">{formula.svg}</g>'
+            x += formula.width
+            ascent, descent = max(ascent, formula.ascent), max(descent, formula.descent)
+        else:
+            svg += f'<text x="{x:.0f}">{escape(run)}</text>'
+            x += sum(_helvetica_widths().get(ord(letter), 584) for letter in run) * EM / 1000
+    return Line(svg, x, ascent, descent)
+
+
+@lru_cache(maxsize=4096)
+def _formula(tex: str) -> Line:
+    tex = tex.replace(r"\mathdefault", "")  # in the ticks of a log scale, it would bring in a third typeface
+    font = FontProperties(size=EM, math_fontfamily="cm")
+    width, height, descent = text_to_path.get_text_width_height_descent(f"${tex}$", font, ismath=True)
+    glyphs, outlines, rules = text_to_path.get_glyphs_mathtext(font, f"${tex}$")
+    svg = "".join(
+        f'<path transform="translate({x:.0f} {y:.0f})scale({scale:.2g})" '
+        f'd="{path_data(matplotlib.path.Path(*outlines[glyph]))}"/>'
+        for glyph, x, y, scale in glyphs
+        if len(outlines[glyph][0])
+    )
+    svg += "".join(f'<path d="{path_data(matplotlib.path.Path(*rule))}"/>' for rule in rules)
+    svg = f'<g transform="scale({MATH_SCALE} -{MATH_SCALE})">{svg}</g>'
+    return Line(svg, width * MATH_SCALE, (height - descent) * MATH_SCALE, descent * MATH_SCALE)
+
+
+@cache
+def _helvetica_widths() -> dict[int, int]:
+    """Return the widths of the ASCII letters, which Helvetica, Arial and Liberation Sans share."""
+    metrics = Path(matplotlib.get_data_path(), "fonts/pdfcorefonts/Helvetica.afm").read_text()
+    widths = {int(code): int(width) for code, width in re.findall(r"C (\d+) ; WX (\d+)", metrics)}
+    return {code: width for code, width in widths.items() if code < 127}
