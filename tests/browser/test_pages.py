@@ -22,10 +22,15 @@ PAGES = [Path(name).with_suffix("").as_posix() for name in parse_toc_yaml(ROOT /
 LIMIT = 1_500_000  # bytes
 
 
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
 @pytest.fixture(scope="module")
 def site():
     assert (BUILD / "html" / "index.html").exists(), "Run `make book` first."
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=BUILD)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=BUILD)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/html/"
         server.shutdown()
@@ -39,7 +44,8 @@ def visit(browser, site):
 
 
 def serious_accessibility_faults(page):
-    violations = Axe().run(page).response["violations"]
+    options = {"resultTypes": ["violations"], "preload": False}  # axe would fetch styles from wrong paths
+    violations = Axe().run(page, options=options).response["violations"]
     return [
         f"{violation['id']}: {node['html'][:200]}: {node['failureSummary']}"
         for violation in violations

@@ -14,6 +14,7 @@ STATIC_FOLDERS = [HERE / "static", HERE.parent / "figures" / "assets"]
 def add_assets(app: Sphinx, config: Config) -> None:
     config.templates_path = [str(HERE / "templates"), *config.templates_path]
     config.html_static_path = [*map(str, STATIC_FOLDERS), *config.html_static_path]
+    config.html_favicon = config.html_favicon or str(HERE / "static" / "icon.svg")
     config.mathjax_path = "mathjax/tex-chtml-full.js"
     for folder in STATIC_FOLDERS:
         for style in sorted(folder.glob("*.css")):
