@@ -9,11 +9,12 @@ window.audit = {
     return test();
   },
 
-  // Wait for MathJax, the fonts and the figures.
+  // Wait for MathJax, fonts, fades and figures.
   async settle() {
     await MathJax.startup.promise;
     await this.painted();
     await document.fonts.ready;
+    for (const animation of document.getAnimations()) animation.finish();
     const live = await this.until(() => !document.querySelector(".prml-figure:not([data-ready]) input"));
     return live ? [] : ["a figure's controls never came to life"];
   },
@@ -60,7 +61,7 @@ window.audit = {
   async deadControls() {
     const dead = [];
     for (const [index, figure] of this.all(".prml-figure").entries()) {
-      const picture = () => this.all("svg", figure).map((svg) => svg.outerHTML).join();
+      const picture = () => this.all(".prml-panels, .prml-readout", figure).map((part) => part.innerHTML).join();
       for (const input of this.all("input[type=range], input[type=radio]:not(:checked)", figure)) {
         const before = picture();
         const { value, min, max } = input;
