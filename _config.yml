@@ -33,8 +33,6 @@ sphinx:
     autodoc_preserve_defaults: true
     autodoc_typehints: none
     default_role: literal
-    napoleon_use_ivar: true
-    napoleon_use_rtype: false
     myst_heading_anchors: 4
     nb_code_prompt_show: code
     nb_code_prompt_hide: hide code

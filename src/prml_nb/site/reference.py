@@ -7,6 +7,7 @@ from pathlib import Path
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.ext import napoleon
 from sphinx.util.docutils import SphinxDirective
 
 import prml_nb
@@ -44,7 +45,15 @@ class PublicNames(SphinxDirective):
         return self.parse_text_to_nodes("\n\n".join(entries))
 
 
+def read_numpy_style(
+    app: Sphinx, what: str, name: str, obj: object, options: object, lines: list[str]
+) -> None:
+    # Loaded as an extension, napoleon would take all before a colon in a property's docstring for its type.
+    style = napoleon.Config(napoleon_use_ivar=True, napoleon_use_rtype=False)
+    lines[:] = napoleon.NumpyDocstring(lines, style).lines()  # type: ignore[arg-type]
+
+
 def setup(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.autodoc")
-    app.setup_extension("sphinx.ext.napoleon")
+    app.connect("autodoc-process-docstring", read_numpy_style)
     app.add_directive("public-names", PublicNames)
