@@ -35,7 +35,7 @@ sphinx:
     default_role: literal
     myst_heading_anchors: 4
     nb_code_prompt_show: code
-    nb_code_prompt_hide: hide code
+    nb_code_prompt_hide: code
     nb_ipywidgets_js: {}  # the default loads a widget manager from a CDN
     nb_merge_streams: true
     html_context:

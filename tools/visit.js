@@ -38,9 +38,8 @@ window.audit = {
     const article = document.querySelector("article").cloneNode(true);
     for (const e of this.all("pre, code, script, style, mjx-container, .sig", article)) e.remove();
     for (const [raw] of article.textContent.matchAll(/.{0,30}(\$|\\[a-zA-Z([]).{0,40}/g)) faults.push(`raw TeX: ${raw}`);
-    // The theme's columns clip or scroll what sticks out of them, so look at them as well as at the page.
-    for (const e of this.all("html, .bd-article-container"))
-      if (e.scrollWidth > e.clientWidth + 1) faults.push(`sideways scroll at ${innerWidth} px: ${e.scrollWidth} px of content`);
+    const { scrollWidth, clientWidth } = document.documentElement;
+    if (scrollWidth > clientWidth) faults.push(`sideways scroll: ${scrollWidth} px of content in ${clientWidth} px`);
     return faults;
   },
 

@@ -8,3 +8,11 @@ for (const template of document.querySelectorAll(".prml-proved details > templat
   };
   details.addEventListener("toggle", typeset, { once: true });
 }
+
+// Paper is white, whatever the theme on screen.
+addEventListener("beforeprint", () => {
+  const settings = document.documentElement.dataset;
+  const theme = settings.theme;
+  settings.theme = "light";
+  addEventListener("afterprint", () => (settings.theme = theme), { once: true });
+});
