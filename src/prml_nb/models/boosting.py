@@ -1,0 +1,287 @@
+"""Boosting with stumps (PRML section 14.3): AdaBoost for two classes, and residual fitting for numbers."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .inputs import Columns, FloatArray, check_choice, check_integer, check_number, read_data, read_labels
+from .progress import progress
+from .results import Result, describe
+from .splits import BLOCK, NOISE, TIE, Level, SplitSearch, midpoint, unit_of
+
+
+class Round(NamedTuple):
+    """One round of boosting: it adds the term ½ alpha y(x) to the sum (14.21), where y is a stump.
+
+    Attributes
+    ----------
+    feature, threshold : int and float
+        The stump asks whether x[feature] <= threshold.
+    left, right : float
+        Its output y if so, and if not. For AdaBoost each is -1 or +1, and they are equal if the best
+        classifier is a constant. For residual boosting each is the mean residual on its side.
+    alpha : float
+        Its coefficient: (14.17) for AdaBoost, and twice the shrinkage for residual boosting.
+    error : float
+        For AdaBoost, its weighted error rate (14.16). For residual boosting, the mean squared residual
+        after the round.
+    """
+
+    feature: int
+    threshold: float
+    left: float
+    right: float
+    alpha: float
+    error: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Stumps(Result):
+    """A sum of stumps."""
+
+    history: tuple[Round, ...]
+    ending: str
+    _columns: Columns
+
+    @property
+    def alpha(self) -> FloatArray:
+        return np.array([stump.alpha for stump in self.history])
+
+    @property
+    def errors(self) -> FloatArray:
+        return np.array([stump.error for stump in self.history])
+
+    def after(self, rounds: int) -> Self:
+        """Return the model as it stood after that many rounds; ``after(0)`` has no stump yet."""
+        check_integer(rounds, "rounds", minimum=0)
+        if rounds >= len(self.history):
+            return self
+        return replace(self, history=self.history[:rounds], ending=f"cut off after {rounds} rounds")
+
+    @cached_property
+    def _steps(self) -> tuple[Any, ...]:
+        """Return the stumps as step functions: features, thresholds, jumps and the sum left of all steps."""
+        feature, threshold, left, right, alpha, _ = np.array(self.history).reshape(-1, 6).T
+        return feature.astype(np.intp), threshold[:, None], alpha / 2 * (right - left), alpha / 2 @ left
+
+    def _sum(self, X: ArrayLike) -> FloatArray:
+        """Return f(x) = ½ Σ alpha y(x) (14.21), in blocks: memory must not grow as rounds × N."""
+        feature, threshold, jump, base = self._steps
+        inputs = self._columns.read(X)
+        step = max(64, 2 * BLOCK // max(1, len(jump)))
+        blocks = (inputs[start : start + step] for start in range(0, len(inputs), step))
+        return base + np.concatenate([jump @ (block.T[feature] > threshold) for block in blocks])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AdaBoost(_Stumps):
+    """A boosted classifier, as returned by ``fit_adaboost``.
+
+    Attributes
+    ----------
+    history : tuple of Round
+        The stump, coefficient and error of each round; ``history[m]`` was fitted to the data weights of
+        ``after(m)``.
+    alpha, errors : arrays, shape (rounds,)
+        The coefficients (14.17) and the weighted error rates (14.16).
+    classes : array, shape (2,)
+        The sorted labels. The first counts as t = -1 and the second as t = +1.
+    ending : str
+        Why the fit stopped.
+    """
+
+    classes: NDArray[Any]
+
+    def decision_function(self, X: ArrayLike) -> FloatArray:
+        """Return f(x) = ½ Σ alpha y(x) (14.21), shape (N,), which estimates half the log odds (14.28)."""
+        return self._sum(X)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the second class where f(x) > 0 and the first elsewhere, shape (N,)."""
+        return self.classes.take(self._sum(X) > NOISE * self.alpha.sum())
+
+    def data_weights(self, X: ArrayLike, t: ArrayLike) -> FloatArray:
+        """Return the weights (14.18) that the next round would give to these rows, scaled to sum to one."""
+        f, labels = self._sum(X), read_labels(t)
+        if len(labels) != len(f) or not set(labels.tolist()) <= set(self.classes.tolist()):
+            raise ValueError(f"t must hold one of {self.classes.tolist()} for each of the {len(f)} rows of X")
+        return _normalised_exp(np.where(labels == self.classes[1], -f, f))
+
+    def summary(self) -> str:
+        rows = {"classes": self.classes, "rounds": len(self.history), "ending": self.ending}
+        return describe("AdaBoost with stumps", rows)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ResidualBoosting(_Stumps):
+    """A boosted regression, as returned by ``fit_residual_boosting``.
+
+    Attributes
+    ----------
+    mean : float
+        The mean target, from which the fit starts.
+    history : tuple of Round
+        The stump of each round; ``history[m]`` was fitted to the residuals t - ``after(m).predict(X)``.
+    alpha, errors : arrays, shape (rounds,)
+        Each round's coefficient in (14.21), and the mean squared residual after it.
+    ending : str
+        Why the fit stopped.
+    """
+
+    mean: float
+
+    def predict(self, X: ArrayLike) -> FloatArray:
+        """Return the mean plus every shrunken stump, shape (N,)."""
+        return self.mean + self._sum(X)
+
+    def summary(self) -> str:
+        error = self.history[-1].error if self.history else None
+        rows = {"rounds": len(self.history), "mean squared error": error, "ending": self.ending}
+        return describe("Residual boosting with stumps", rows)
+
+
+def fit_adaboost(X: ArrayLike, t: ArrayLike, *, rounds: int, criterion: str = "error") -> AdaBoost:
+    """Fit AdaBoost: each round fits a stump to weighted data, then raises the weights of its mistakes.
+
+    A stump with weighted error rate ε (14.16) gets the coefficient alpha = ln((1 - ε)/ε) (14.17), and the
+    weight of each row that it gets wrong is multiplied by exp(alpha) (14.18). Each side of a stump predicts
+    its heavier class. The fit stops early if no stump beats chance, or if one is perfect: its alpha would be
+    infinite, and since any positive value gives the same classifier it gets alpha = 1.
+
+    Parameters
+    ----------
+    X : array or table, shape (N, D) or (N,)
+        Inputs.
+    t : array, shape (N,)
+        Labels of two classes.
+    rounds : int
+        The most stumps to fit.
+    criterion : {"error", "gini"}
+        Choose each stump by weighted error, as PRML does, or by the Gini index, as scikit-learn does.
+
+    Returns
+    -------
+    AdaBoost
+
+    Examples
+    --------
+    >>> x, t = [1, 2, 3, 4, 5], [-1, -1, 1, 1, -1]
+    >>> model = fit_adaboost(x, t, rounds=3)
+    >>> model.errors.round(3)
+    array([0.2  , 0.25 , 0.167])
+    >>> model.after(1).data_weights(x, t)
+    array([0.125, 0.125, 0.125, 0.125, 0.5  ])
+    >>> model.predict(x)
+    array([-1, -1,  1,  1, -1])
+    """
+    check_integer(rounds, "rounds", minimum=1)
+    check_choice(criterion, "criterion", ("error", "gini"))
+    data = read_data(X, t, target="binary")
+    search, sign = _stump_search(data.X), 2.0 * data.t - 1
+    positive = data.t == 1
+    log_w = np.zeros(len(sign))  # the weights themselves would overflow in a long run
+    history: list[Round] = []
+    ending = f"ran all {rounds} rounds"
+    for _ in progress(range(rounds), "fit_adaboost: round"):
+        w = _normalised_exp(log_w)
+        signed = w * sign
+        if criterion == "error":
+            gains = search.gains(criterion, signed[None])
+        else:
+            gains = search.gains(criterion, (signed - w * w.dot(sign))[None], w)
+        feature, threshold, on_right = _best_stump(search, gains, data.X)
+        left, right = (1.0 if lead > NOISE else -1.0 for lead in np.bincount(on_right, signed).tolist())
+        says_positive = right > 0 if left == right else on_right == (right > 0)
+        wrong = says_positive != positive
+        error = float(w.dot(wrong))  # (14.16)
+        if error > 0.5 - TIE:
+            ending = f"stopped after {len(history)} rounds: no stump beats chance"
+            break
+        alpha = math.log((1 - error) / error) if error else 1.0  # (14.17)
+        history.append(Round(feature, threshold, left, right, alpha, error))
+        if not error:
+            ending = f"stopped in round {len(history)}: its stump is perfect"
+            break
+        log_w += alpha * wrong  # (14.18)
+    return AdaBoost(tuple(history), ending, data.columns, data.classes)
+
+
+def fit_residual_boosting(
+    X: ArrayLike, t: ArrayLike, *, rounds: int, shrinkage: float = 1.0
+) -> ResidualBoosting:
+    """Boost under squared error: start from the mean, and fit each new stump to the residuals.
+
+    A stump has two leaves, and each predicts the mean residual of its rows. The fit stops early once no
+    stump can lower the error.
+
+    Parameters
+    ----------
+    X : array or table, shape (N, D) or (N,)
+        Inputs.
+    t : array, shape (N,)
+        Targets.
+    rounds : int
+        The most stumps to fit.
+    shrinkage : float in (0, 1]
+        The part of each stump that is added.
+
+    Returns
+    -------
+    ResidualBoosting
+
+    Examples
+    --------
+    >>> model = fit_residual_boosting([1, 2, 3, 4], [1, 2, 3, 10], rounds=2)
+    >>> model.after(1).predict([1, 4])
+    array([ 2., 10.])
+    >>> model.errors.round(3)
+    array([0.5  , 0.167])
+    """
+    check_integer(rounds, "rounds", minimum=1)
+    check_number(shrinkage, "shrinkage", 0, 1, ends="(]")
+    data = read_data(X, t, target="numbers")
+    search, N, unit = _stump_search(data.X), len(data.t), unit_of(data.t)
+    residual, mean = data.t / unit, 0.0
+    for _ in range(2):  # the second pass recovers what rounding lost to a large offset
+        shift = float(residual.mean())
+        residual, mean = residual - shift, mean + shift
+    error = float(residual.dot(residual)) / N
+    history: list[Round] = []
+    ending = f"ran all {rounds} rounds"
+    for _ in progress(range(rounds), "fit_residual_boosting: round"):
+        gains = search.gains("squared", (residual / (N * math.sqrt(error) or 1))[None])
+        feature, threshold, on_right = _best_stump(search, gains, data.X)
+        left, right = (np.bincount(on_right, residual) / np.bincount(on_right)).tolist()
+        if abs(right - left) < 1e-16:
+            ending = f"stopped after {len(history)} rounds: no stump lowers the error"
+            break
+        residual -= np.where(on_right, shrinkage * right, shrinkage * left)
+        error = float(residual.dot(residual)) / N
+        history.append(
+            Round(feature, threshold, left * unit, right * unit, 2 * shrinkage, error * unit * unit)
+        )
+    return ResidualBoosting(tuple(history), ending, data.columns, mean * unit)
+
+
+def _stump_search(X: FloatArray) -> SplitSearch:
+    search = SplitSearch(Level.root(X))
+    if len(search.blocked) == X.size:
+        raise ValueError("X is the same in every row, so no stump can split it")
+    return search
+
+
+def _best_stump(search: SplitSearch, gains: FloatArray, X: FloatArray) -> tuple[int, float, Any]:
+    """Return the best split's feature and threshold, and which rows lie to its right."""
+    d, i = search.best(gains)
+    threshold = midpoint(search.level.x.item(d, i), search.level.x.item(d, i + 1))
+    return d, threshold, X[:, d] > threshold
+
+
+def _normalised_exp(log_w: FloatArray) -> FloatArray:
+    w = np.exp(log_w - log_w.item(log_w.argmax()))
+    w /= np.add.reduce(w)
+    return w
