@@ -19,7 +19,7 @@ muted = "#667080"  # reference lines and secondary text
 faint = "#d9dde3"  # grids and neutral fills
 paper = "#ffffff"  # the page behind the figure
 
-cycle = (blue, orange, green, purple, gold, sky)
+cycle = [blue, orange, green, purple, gold, sky]
 
 
 def shade(color: str) -> Colormap:

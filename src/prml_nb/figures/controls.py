@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+MAX_FRAMES = 1000  # in one figure: the product of the numbers of values
 
 
 class Control:
@@ -27,6 +30,9 @@ class Slider(Control):
     def __init__(
         self, values: Iterable[Any], label: str, *, default: Any = None, format: str | None = None
     ) -> None:
+        values = list(islice(values, MAX_FRAMES + 1))
+        if len(values) > MAX_FRAMES:
+            raise ValueError(f"{label!r} has more than {MAX_FRAMES} values, the limit for a figure")
         values = [value.item() if isinstance(value, np.generic) else value for value in values]
         names = [format.format(value) for value in values] if format else _names(values)
         super().__init__(values, names, label, default)
@@ -47,6 +53,8 @@ class Choice(Control):
     def __init__(
         self, options: Iterable[Any] | Mapping[str, Any], label: str, *, default: Any = None
     ) -> None:
+        if isinstance(options, str):
+            raise TypeError(f"the options of {label!r} must be a list or a mapping, not one string")
         named = options if isinstance(options, Mapping) else {option: option for option in options}
         super().__init__(list(named.values()), [str(name) for name in named], label, default)
 
@@ -63,16 +71,26 @@ def format_number(value: Any) -> str:
 
 
 def _names(values: list[Any]) -> list[str]:
-    """Name the values with as few decimals as they all need, so that the label keeps its width."""
+    """Name the values briefly but distinctly. Evenly spaced values all get the same decimals."""
     if not all(isinstance(value, Real) for value in values):
         return [str(value) for value in values]
-    for decimals in range(4):
-        if np.allclose(np.round(values, decimals), values, rtol=0, atol=1e-12 * np.ptp(values or [0])):
-            return [f"{value:z.{decimals}f}".replace("-", "−") for value in values]
-    return [format_number(value) for value in values]
+    numbers = np.array(values, dtype=float)
+    if np.isnan(numbers).any():
+        raise ValueError("the values of a slider include NaN")
+    is_even = np.isfinite(numbers).all() and np.allclose(np.diff(numbers, 2), 0, atol=1e-12)
+    if is_even:
+        numbers[np.abs(numbers) < 1e-12 * np.abs(numbers).max(initial=0)] = 0  # rounding error in a range
+    exact = [d for d in range(4) if is_even and np.allclose(numbers.round(d), numbers, rtol=0, atol=1e-12)]
+    fixed = ([f"{number:z.{decimals}f}" for number in numbers] for decimals in exact)
+    rounded = (
+        [str(float(f"{number:.{digits}g}")).removesuffix(".0") for number in numbers]
+        for digits in range(3, 18)
+    )
+    names = next(names for names in chain(fixed, rounded) if len(set(names)) == len(set(numbers)))
+    return [name.replace("-", "−").replace("inf", "∞") for name in names]
 
 
 def _same(default: Any, value: Any, name: str) -> bool:
     if isinstance(default, Real) and isinstance(value, Real):
-        return math.isclose(default, value, abs_tol=1e-14)
-    return default is value or (isinstance(default, str) and default in (name, str(value)))
+        return math.isclose(default, value) or (default == 0 and math.fabs(value) < 1e-14)
+    return default is value or (isinstance(default, str | tuple) and str(default) in (name, str(value)))

@@ -10,12 +10,11 @@ import matplotlib
 import numpy as np
 from matplotlib._pylab_helpers import Gcf
 
-from .controls import Control, format_number
+from .controls import MAX_FRAMES, Control, format_number
 from .panel import Panel
 from .style import SIZES, STYLE
 from .text import as_inline_svg, as_speech
 
-MAX_FRAMES = 1000
 MAX_MARGIN = 150  # pixels that labels may take beside a plotting area, both sides together
 
 Draw = Callable[..., Mapping[str, Any] | None]

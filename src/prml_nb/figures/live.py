@@ -7,7 +7,7 @@ import ipywidgets as widgets
 
 from .controls import Choice, Control, Player
 from .frames import Frames
-from .text import as_html
+from .text import as_html, as_plain
 
 
 def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> widgets.VBox:
@@ -23,18 +23,18 @@ def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> wi
 
     for widget in inputs:
         widget.observe(redraw, "index")
-    text = widgets.HTMLMath(f'{stylesheet}<div class="prml-caption">{as_html(caption)}</div>')
+    text = widgets.HTMLMath(stylesheet + as_html(caption)).add_class("prml-caption")
     return widgets.VBox([picture, *rows, text]).add_class("prml-figure")
 
 
 def _control_row(control: Control) -> tuple[widgets.Widget, widgets.HBox]:
-    options = [(name, i) for i, name in enumerate(control.names)]
+    options = [(as_plain(name), i) for i, name in enumerate(control.names)]
     kind = widgets.RadioButtons if isinstance(control, Choice) else widgets.SelectionSlider
     selector = kind(options=options, index=control.start)
     row = [widgets.HTMLMath(as_html(control.label)).add_class("prml-label"), selector]
     if isinstance(control, Player):
         play = widgets.Play(control.start, max=len(options) - 1, interval=control.interval, show_repeat=False)
-        widgets.link((selector, "index"), (play, "value"))
+        widgets.jslink((selector, "index"), (play, "value"))
         row[1:1] = [_step_button(selector, -1), play, _step_button(selector, 1)]
     return selector, widgets.HBox(row).add_class("prml-row")
 
@@ -44,6 +44,6 @@ def _step_button(slider: widgets.SelectionSlider, step: int) -> widgets.Button:
         slider.index = min(max(slider.index + step, 0), len(slider.options) - 1)
 
     name = "forward" if step > 0 else "backward"
-    button = widgets.Button(icon=f"step-{name}", tooltip=f"Step {name}", layout={"width": "36px"})
+    button = widgets.Button(icon=f"step-{name}", tooltip=f"Step {name}")
     button.on_click(move)
     return button

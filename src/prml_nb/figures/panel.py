@@ -11,6 +11,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
+from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
 from .svg import Box, Renderer
@@ -103,12 +104,13 @@ def _axis_settings(axis: Any) -> str:
         settings += [places.tolist(), ticker.formatter.format_ticks(places), ticker.formatter.get_offset()]
         settings += [axis.get_transform().transform(places).tolist()]
     marks = [mark for tick in axis.majorTicks + axis.minorTicks for mark in (tick, *tick.get_children())]
-    for artist in (axis, axis.label, axis.offsetText, *marks):
-        settings += [value for value in vars(artist).values() if isinstance(value, PLAIN)]
-    return repr([hash(value) if isinstance(value, FontProperties) else value for value in settings])
-
-
-PLAIN = (str, int, float, tuple, FontProperties)
+    marks += [axis, axis.label, axis.offsetText]
+    marks += [mark.get_bbox_patch() for mark in marks if isinstance(mark, Text) and mark.get_bbox_patch()]
+    values = [value for mark in marks for value in vars(mark).values() if value is not None]
+    settings += [value for value in values if isinstance(value, (str, int, float, tuple, list))]
+    settings += [value.tobytes() for value in values if isinstance(value, np.ndarray)]
+    settings += [hash(value) for value in values if isinstance(value, FontProperties)]
+    return repr(settings)
 
 
 def snapshot(root: object) -> Callable[[], None]:

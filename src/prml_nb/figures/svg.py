@@ -23,7 +23,7 @@ from .text import EM, typeset
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom; y runs down, from the x axis
 FLIP = np.diag([1.0, -1.0, 1.0])
-CIRCLE = Path.unit_circle().vertices
+CIRCLE = np.asarray(Path.unit_circle().vertices)
 
 
 class Renderer(RendererBase):

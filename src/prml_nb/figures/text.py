@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
+from matplotlib._mathtext_data import tex2uni
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
@@ -54,11 +55,23 @@ def as_inline_svg(text: str) -> str:
     return html
 
 
+def as_plain(text: str) -> str:
+    """Return the nearest plain text, for places that cannot show a formula."""
+
+    def character(command: re.Match[str]) -> str:
+        return chr(tex2uni[command[1]]) if command[1] in tex2uni else command[1]
+
+    def plain(tex: str) -> str:
+        tex = re.sub(r"\\(?:math[a-z]+|text|boldsymbol|operatorname|left|right)\b|\\[,;!]", "", tex)
+        tex = re.sub(r"\\t?frac{(.*?)}{(.*?)}", r"(\1)/(\2)", tex)
+        return re.sub("[{}]", "", re.sub(r"\\([A-Za-z]+|.)", character, tex))
+
+    return "".join(plain(run) if math else run for run, math in runs(text))
+
+
 def as_speech(text: str) -> str:
-    """Return plain words for a screen reader, escaped for an attribute."""
-    markup = r"\\(?:math[a-z]+|text|boldsymbol|operatorname|left|right)\b|\\[,;!]|[\\{}_]"
-    words = "".join(re.sub(markup, " ", run) if math else run for run, math in runs(text))
-    return escape(" ".join(words.split()))
+    """Return words for a screen reader, escaped for an attribute."""
+    return escape(as_plain(text))
 
 
 @lru_cache(maxsize=4096)

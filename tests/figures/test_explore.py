@@ -1,0 +1,145 @@
+"""What an author sees: the output of `explore`, and its refusals."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+
+from prml_nb.figures import Choice, Player, Slider, colors, explore, show, still
+from prml_nb.figures.text import as_plain
+
+WORDS = {"caption": "A caption.", "alt": "A line."}
+
+
+@pytest.fixture(autouse=True)
+def shown(monkeypatch):
+    outputs = []
+    monkeypatch.setenv("PRML_NB_STATIC", "1")
+    monkeypatch.setattr(show, "display", outputs.append)
+    return outputs
+
+
+def reciprocal(ax, a):
+    ax.plot([0, 1 / a])
+
+
+def test_an_error_at_any_value_names_the_value():
+    with pytest.raises(RuntimeError, match="at a = 0: ZeroDivisionError"):
+        explore(reciprocal, a=Slider([2, 1, 0], "a"), **WORDS)
+
+
+def test_a_live_error_replaces_the_picture_until_the_slider_moves_on(monkeypatch, shown):
+    monkeypatch.delenv("PRML_NB_STATIC")
+    explore(reciprocal, a=Player([2, 1, 0], "a"), **WORDS)
+    picture, row, _ = shown[0].children
+    _, back, _, _, slider = row.children
+    slider.index = 2
+    assert "at a = 0: ZeroDivisionError" in picture.value and "<svg" not in picture.value
+    back.click()
+    assert slider.index == 1 and "<svg" in picture.value
+
+
+def test_too_many_frames_are_refused_before_any_is_drawn():
+    with pytest.raises(ValueError, match="40 of a × 30 of b make 1200 frames; the limit is 1000"):
+        explore(lambda ax, a, b: 1 / 0, a=Slider(range(40), "a"), b=Slider(range(30), "b"), **WORDS)
+
+
+def test_too_many_bytes_are_refused_early():
+    def noise(ax, seed):
+        ax.imshow(np.random.default_rng(seed).random((200, 200, 3)))
+
+    with pytest.raises(ValueError, match=r"limit of 600 kB after \d of its 900 frames"):
+        explore(noise, seed=Slider(range(900), "seed"), **WORDS)
+
+
+def with_pyplot(ax):
+    import matplotlib.pyplot as plt
+
+    plt.plot([0, 1])
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda ax: {"a": np.nan}, "NaN"),
+        (lambda ax: "a readout", "return a dict"),
+        (lambda ax: ax.text(9, 0, "far away") and None, "far outside"),
+        (lambda ax: ax.set_title(r"$\nosuchcommand$") and None, "nosuchcommand"),
+        (lambda ax: ax.pcolormesh(np.eye(2), shading="gouraud") and None, "NotImplemented"),
+        (with_pyplot, "pyplot"),
+    ],
+)
+def test_what_cannot_be_shown_is_an_error(draw, message):
+    with pytest.raises(RuntimeError, match=message):
+        still(draw, **WORDS)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: explore(reciprocal, a=range(3), **WORDS), "a must be a Slider"),
+        (lambda: explore(reciprocal, b=Slider([1, 2], "b"), **WORDS), r"exactly \['b'\]"),
+        (lambda: still(lambda: None, **WORDS), "1 to 4 axes"),
+        (lambda: still(lambda ax: None, caption="A caption.", alt=" "), "alternative text"),
+        (lambda: Slider([], "a"), "at least two values"),
+        (lambda: Slider([0, np.nan], "a"), "NaN"),
+        (lambda: Slider([1, 2], "a", default=3), "not among 1, 2"),
+        (lambda: Slider(range(10**9), "a"), "more than 1000 values"),
+        (lambda: Choice("gini", "a"), "not one string"),
+        (lambda: colors.blend(np.full((2, 3), 0.5)), "sum to one"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        (range(-1, 2), ["−1", "0", "1"]),
+        (np.linspace(0, 0.5, 3), ["0.00", "0.25", "0.50"]),
+        (np.arange(-0.3, 0.05, 0.1), ["−0.3", "−0.2", "−0.1", "0.0"]),
+        (np.geomspace(1, 10, 3), ["1", "3.16", "10"]),
+        (np.geomspace(0.001, 100, 6), ["0.001", "0.01", "0.1", "1", "10", "100"]),
+        ([1, 2, np.inf], ["1", "2", "∞"]),
+        ([1.0001, 1.0002], ["1.0001", "1.0002"]),
+        ([1, None], ["1", "None"]),
+    ],
+)
+def test_values_get_short_distinct_names(values, names):
+    assert Slider(values, "a").names == names
+
+
+def test_defaults_are_found_by_value_or_by_name():
+    assert Slider(np.linspace(0, 1, 11), "a", default=0.3).start == 3
+    assert Slider([1e-18, 1e-16], "a", default=1e-16).start == 1
+    options = {"few": 2, "many": 20}
+    assert Choice(options, "a", default="many").start == Choice(options, "a", default=20).start == 1
+
+
+def test_plain_text_keeps_the_meaning_of_a_formula():
+    assert as_plain(r"ridge $\lambda = \frac{1}{2}\ln\mathbf{w}$, \$5") == "ridge λ = (1)/(2)lnw, $5"
+
+
+def test_the_stylesheet_has_the_palette_and_it_stands_out_in_both_themes():
+    def luminance(color):
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in to_rgb(color)]
+        return np.dot(linear, [0.2126, 0.7152, 0.0722]) + 0.05
+
+    css = (show.ASSETS / "figures.css").read_text()
+    for name in ["blue", "orange", "green", "purple", "gold", "sky", "ink", "muted"]:
+        light, dark = re.findall(rf"--prml-{name}: (#\w+)", css)
+        assert light == getattr(colors, name)
+        assert luminance("#ffffff") / luminance(light) >= 3
+        assert luminance(dark) / luminance("#14181e") >= 4.5
+
+
+def test_the_examples_in_the_manual_run(shown):
+    manual = (Path(__file__).parents[2] / "docs/figures.md").read_text(encoding="utf-8")
+    for code in re.findall(r"```python\n(.*?)```", manual, flags=re.DOTALL):
+        if "import" in code:
+            exec(code, {})
+    assert [output.data.count('type="range"') for output in shown] == [2, 0]
