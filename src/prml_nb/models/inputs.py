@@ -25,14 +25,14 @@ class OneClassError(ValueError):
 
 @dataclass(frozen=True)
 class Columns:
-    """What a fit remembers of its inputs: how many columns there were and, for a DataFrame, their names."""
+    """What a fit remembers of its inputs: how many columns there were and, for a table, their names."""
 
     argument: str
     width: int
     names: tuple[Any, ...] | None = None
 
     def read(self, X: Any) -> FloatArray:
-        """Return new inputs as an (N, width) array. A DataFrame's columns are matched by name."""
+        """Return new inputs as an (N, width) array. Named columns are matched by name."""
         names = _column_names(X)
         if self.names and names and names != self.names:
             if len(names) != self.width or set(names) != set(self.names) or len(set(names)) < self.width:
@@ -131,6 +131,31 @@ def read_labels(t: ArrayLike) -> NDArray[Any]:
     return labels
 
 
+def read_known_labels(t: ArrayLike, classes: NDArray[Any]) -> FloatArray:
+    """Return the one-of-C coding of labels that a fit has seen, shape (C, N)."""
+    labels = read_labels(t)
+    coding = labels == classes[:, None]
+    _refuse(~coding.any(axis=0), labels, "t", f"the fit knows only the classes {classes.tolist()}")
+    return coding.astype(float)
+
+
+def read_shaped(values: Any, name: str, shape: tuple[int, ...]) -> FloatArray:
+    """Return finite floats of exactly this shape."""
+    array = np.asarray(values, dtype=None if isinstance(values, np.ndarray) else object)
+    if array.shape != shape:
+        raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
+    return read_numbers(array.reshape(len(array), -1), name).reshape(shape)
+
+
+def read_shares(values: Any, name: str, shape: tuple[int, ...]) -> FloatArray:
+    """Return probabilities of this shape that sum to one along the last axis."""
+    shares = read_shaped(values, name, shape)
+    _refuse(shares < 0, shares, name, "probabilities cannot be negative")
+    totals = shares.sum(axis=-1, keepdims=True)
+    _refuse(abs(totals.ravel() - 1) > 1e-6, totals.ravel(), f"the sum of {name}", "it must be one")
+    return shares / totals
+
+
 def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
     """Raise unless value is one of the choices."""
     if not isinstance(value, str) or value not in choices:
@@ -153,12 +178,16 @@ def check_number(value: Any, name: str, low: float, high: float = math.inf, *, e
 
 
 def _as_array(values: Any, name: str) -> NDArray[Any]:
-    if np.ma.is_masked(values):
+    if hasattr(values, "filled") and np.ma.is_masked(values):
         _refuse(np.ma.getmaskarray(values), values, name, "it is masked; drop or fill such rows")
     try:
         array = np.asarray(values)
     except ValueError:
         raise ValueError(f"{name} has rows of unequal length") from None
+    if array.dtype.names:  # a table with named columns, such as the bundled data
+        columns = [array[column] for column in array.dtype.names]
+        numeric = all(column.dtype.kind in "biuf" for column in columns)
+        array = np.stack(columns, axis=-1, dtype=None if numeric else object)
     if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
         array = np.asarray(values, dtype=object)  # numpy would turn the numbers beside text into text
     if array.ndim not in (1, 2):
@@ -197,6 +226,8 @@ def _same_rows(X: Any, other: Any, name: str, other_name: str, rows: int, other_
 
 
 def _column_names(X: Any) -> tuple[Any, ...] | None:
+    if isinstance(X, np.ndarray):
+        return X.dtype.names
     return tuple(X.columns) if hasattr(X, "columns") else None
 
 

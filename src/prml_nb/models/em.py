@@ -1,0 +1,135 @@
+"""The one EM loop, and where it starts."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .basis import choose_basis, rounding_error
+from .experts import GateTree, log_normal, refit_lines, refit_softmax, squared_errors
+from .families import log_softmax
+from .inputs import Data, FloatArray
+from .progress import progress
+
+
+class Theta(NamedTuple):
+    """A mixture's parameters, in the coordinates of its Problem."""
+
+    W: FloatArray  # (K, outputs, R); an output is a dimension of t, or a class
+    mixing: FloatArray  # pi of shape (K,), or the gate weights V of shape (branches, R)
+    sigma: float  # 1 / sqrt(beta); softmax experts leave it at one
+
+
+class Run(NamedTuple):
+    """The parameters and the log likelihood, at the start and after each iteration."""
+
+    path: list[Theta]
+    values: list[float]
+
+
+class Problem:
+    """The data of a mixture in well-scaled coordinates, with its E and M steps.
+
+    Linear experts fit T = (t - trend Z) / unit, what a single regression leaves over, so that neither the
+    offset nor the units of t cost precision. For softmax experts T is the one-of-C coding of the labels.
+    """
+
+    def __init__(self, data: Data, K: int, gates: GateTree | None) -> None:
+        self.K, self.gates, self.linear = K, gates, len(data.classes) == 0
+        self.Z, self.B = choose_basis(data.X)
+        self.R, self.N = self.Z.shape
+        t = data.t.reshape(self.N, -1).T
+        self.T = t if self.linear else (t == np.arange(len(data.classes))[:, None]).astype(float)
+        self.trend, self.unit, self.least_sigma = np.zeros((len(self.T), self.R)), 1.0, 0.0
+        if self.linear:
+            self.trend = self.regress(t)
+            left_over, rounding = t - self.trend @ self.Z, rounding_error(self.trend, self.Z, t)
+            self.unit = float(np.abs(left_over).max() + rounding) or 1.0
+            self.T = np.ascontiguousarray(left_over / self.unit)
+            self.least_sigma = 1e-12 + rounding / self.unit
+
+    def regress(self, values: FloatArray) -> FloatArray:
+        """Return the least-squares weights on Z of each row of values."""
+        return refit_lines(np.zeros((1, len(values), self.R)), self.Z, values, np.ones((1, self.N)))[0]
+
+    def blank(self) -> Theta:
+        """Return equal experts with equal shares."""
+        mixing = np.zeros((len(self.gates.below), self.R)) if self.gates else np.full(self.K, 1 / self.K)
+        return Theta(np.zeros((self.K, len(self.T), self.R)), mixing, 1.0)
+
+    def e_step(self, theta: Theta) -> tuple[FloatArray, float]:
+        """Return the responsibilities (14.37), shape (K, N), and the log likelihood (14.35)."""
+        gamma, log_p = normalise(log_joint(theta, self.Z, self.T, self.linear, self.gates))
+        return gamma, float(log_p.sum())
+
+    def m_step(self, theta: Theta, gamma: FloatArray) -> Theta:
+        """Return the parameters that maximise Q; Newton's method starts from theta."""
+        Z, T = self.Z, self.T
+        mixing = self.gates.refit(theta.mixing, Z, gamma) if self.gates else gamma.mean(axis=1)  # (14.38)
+        if not self.linear:
+            W = np.array([refit_softmax(theta.W[k], Z, gamma[k] * T) for k in range(self.K)])  # (14.51)
+            return Theta(W, mixing, 1.0)
+        W = refit_lines(theta.W, Z, T, gamma)  # (14.42)
+        variance = np.vdot(gamma, squared_errors(W, Z, T)) / T.size  # (14.44)
+        return Theta(W, mixing, max(float(np.sqrt(variance)), self.least_sigma))
+
+    def collapsed(self, theta: Theta) -> bool:
+        """Say whether the experts pass through every point, to within rounding."""
+        return theta.sigma <= self.least_sigma
+
+    def random_start(self, rng: np.random.Generator, restart: int) -> Theta:
+        """Share the rows out softly among K of them, drawn far apart, and fit the experts to their shares."""
+        points = np.concatenate([self.Z, self.T]) if self.linear else self.Z.copy()
+        points -= points.mean(axis=1, keepdims=True)
+        spread = points.std(axis=1, keepdims=True)
+        points /= np.where(spread > 0, spread, 1)
+        distances: list[Any] = []
+        for _ in range(self.K):
+            nearest = np.min(distances, axis=0) + 1e-12 if distances else np.ones(self.N)
+            centre = points[:, rng.choice(self.N, p=nearest / nearest.sum()), None]
+            distances.append(((points - centre) ** 2).sum(axis=0))
+        gamma = normalise(-2 * np.array(distances))[0]
+        return self.m_step(self.blank(), 0.98 * gamma + 0.02 / self.K)
+
+
+def em(problem: Problem, run: Run, max_iter: int, tol: float) -> Run:
+    """Continue a run until it has max_iter iterations, or one gains less than tol for each row."""
+    path, values = list(run.path), list(run.values)
+    gamma, values[-1] = problem.e_step(path[-1])
+    for _ in progress(range(len(path) - 1, max_iter), "EM iteration"):
+        if problem.collapsed(path[-1]) or has_converged(values, tol * problem.N):
+            break
+        path.append(problem.m_step(path[-1], gamma))
+        gamma, value = problem.e_step(path[-1])
+        values.append(value)
+    return Run(path, values)
+
+
+def has_converged(values: list[float], least_gain: float) -> bool:
+    return least_gain > 0 and len(values) > 1 and values[-1] - values[-2] < least_gain
+
+
+def log_joint(theta: Theta, Z: FloatArray, T: FloatArray, linear: bool, gates: GateTree | None) -> FloatArray:
+    """Return ln pi_k + ln p(t_n | expert k), shape (K, N)."""
+    if linear:
+        log_p = log_normal(squared_errors(theta.W, Z, T), theta.sigma, len(T))
+    else:
+        log_p = np.array([(T * log_softmax(W @ Z)).sum(axis=0) for W in theta.W])
+    log_p += log_mixing(theta.mixing, Z, gates)
+    return log_p
+
+
+def log_mixing(mixing: FloatArray, Z: FloatArray, gates: GateTree | None) -> FloatArray:
+    """Return ln pi_k, of shape (K, N), or (K, 1) if it is constant."""
+    if gates:
+        return gates.log_weights(mixing, Z)
+    with np.errstate(divide="ignore"):  # an empty component has ln 0
+        return np.log(mixing)[:, None]
+
+
+def normalise(log_p: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return exp(log_p) with each column scaled to sum to one, and the logarithms of the column sums."""
+    largest = log_p.max(axis=0)
+    p = np.exp(log_p - largest)
+    total = p.sum(axis=0)
+    p /= total
+    return p, largest + np.log(total)

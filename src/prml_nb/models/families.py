@@ -1,0 +1,84 @@
+"""Log likelihoods as functions of the activations, with the two derivatives that Newton's method needs.
+
+Each takes activations a of shape (F, N) and targets with N columns. It returns the weighted log likelihood,
+less any term that is free of a; its slope in a, shape (F, N); and its curvature, which is minus the
+second derivative, shape (F, F, N). F is 1 except for the softmax.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from .inputs import FloatArray
+
+Terms = tuple[float, FloatArray, FloatArray]
+Family = Callable[[FloatArray, FloatArray], Terms]
+Activation = Callable[[FloatArray], tuple[FloatArray, FloatArray, FloatArray]]
+
+LOG_ROOT_TWO_PI = 0.5 * float(np.log(2 * np.pi))
+
+
+def gaussian(a: FloatArray, targets: FloatArray) -> Terms:
+    """Least squares. The rows of targets are t and the weights."""
+    t, weights = targets
+    slope = weights * (t - a)  # (4.124)
+    return -0.5 * slope[0] @ (t - a[0]), slope, weights[None, None]
+
+
+def poisson(a: FloatArray, targets: FloatArray) -> Terms:
+    """Counts with mean y = exp(a). The rows of targets are t and the weights."""
+    t, weights = targets
+    y = np.exp(a)
+    return weights @ (t * a - y)[0], weights * (t - y), (weights * y)[None]  # (4.124)
+
+
+def binary(activation: Activation, flip: float, a: FloatArray, targets: FloatArray) -> Terms:
+    """Two classes, p(s) = flip + (1 - 2 flip) f(s a). The rows of targets are s = ±1 and the weights."""
+    sign, weights = targets
+    log_p, slope, curvature = activation(sign * a)
+    if flip:
+        clean = (1 - 2 * flip) * np.exp(log_p)
+        share = clean / (flip + clean)
+        log_p, curvature = np.log(flip + clean), share * (curvature - (1 - share) * slope**2)
+        slope = share * slope
+    return weights @ log_p[0], weights * sign * slope, (weights * curvature)[None]
+
+
+def logistic(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return ln f(a), its slope and its curvature, for the logistic sigmoid f (4.59)."""
+    log_f = np.minimum(a, 0) - np.log1p(np.exp(-np.abs(a)))
+    slope = np.exp(log_f - a)  # 1 - f, without the cancellation
+    return log_f, slope, slope * np.exp(log_f)
+
+
+def probit(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return ln f(a), its slope and its curvature, for the standard normal distribution function f."""
+    log_f = log_ndtr(a)
+    slope = np.exp(-0.5 * a**2 - LOG_ROOT_TWO_PI - log_f)
+    return log_f, slope, slope * (slope + a)
+
+
+def multinomial(a: FloatArray, counts: FloatArray) -> Terms:
+    """The softmax over F + 1 classes, where counts[k, n] is the weight that row n gives to class k.
+
+    The first class has activation zero. That removes the shift which leaves every softmax unchanged
+    and makes the full Hessian singular.
+    """
+    log_y = log_softmax(with_zero_row(a))
+    y = np.exp(log_y[1:])
+    expected = counts.sum(axis=0) * y
+    curvature = expected[:, None] * (np.eye(len(y))[:, :, None] - y)  # (4.110)
+    return float(np.vdot(counts, log_y)), counts[1:] - expected, curvature  # (4.108), (4.109)
+
+
+def log_softmax(a: FloatArray) -> FloatArray:
+    """Return the logarithm of the softmax (4.62) down the first axis, without overflow."""
+    a = a - a.max(axis=0)
+    a -= np.log(np.exp(a).sum(axis=0))
+    return a
+
+
+def with_zero_row(a: FloatArray) -> FloatArray:
+    """Put the first class's zeros above the activations, or the weights, of the other classes."""
+    return np.concatenate([np.zeros((1, a.shape[1])), a])

@@ -1,0 +1,123 @@
+"""The one Newton loop. It fits generalised linear models, softmax regression, experts and gates."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from .families import Family
+from .inputs import FloatArray
+from .progress import progress
+
+MAX_STEPS = 200
+MAX_WEIGHTS = 5000
+BLOCK_ROWS = 4096  # a block of features stays in the processor's cache
+FLAT = 1e-10  # gain in log likelihood that a step promises, for each unit of weight
+SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + |a|
+
+
+class Ascent(NamedTuple):
+    """The weights, each of shape (F, R), and the penalised log likelihood: at the start and after each step.
+
+    A "diverged" ascent has stopped gaining although its weights have not stopped moving.
+    """
+
+    path: list[FloatArray]
+    values: list[float]
+    status: Literal["converged", "diverged", "unfinished"]
+
+
+@np.errstate(over="ignore", invalid="ignore")  # a step that overflows is halved like any other bad step
+def newton(
+    family: Family,
+    Z: FloatArray,
+    targets: FloatArray,
+    v: FloatArray,
+    total_weight: float,
+    penalty: FloatArray | None = None,
+    *,
+    patient: bool = True,
+) -> Ascent:
+    """Maximise family(v Z, targets) - v^T penalty v / 2, starting from v.
+
+    Once the gains vanish, a patient ascent goes on until it knows whether the weights settle.
+    """
+    value, gradient, hessian = derivatives(family, Z, targets, v, penalty)
+    path, values = [v], [value]
+    for _ in progress(range(MAX_STEPS), "Newton step"):
+        step, regular = solve(hessian, gradient)
+        gain = 0.5 * float(gradient @ step)
+        step = step.reshape(v.shape)
+        flat = gain <= FLAT * total_weight
+        if flat and regular and (np.abs(step @ Z) <= SETTLED * (1 + np.abs(v @ Z))).all():
+            # Over so short a step the quadratic model is exact to rounding, which saves an evaluation.
+            return Ascent([*path, v + step], [*values, value + gain], "converged")
+
+        least = value - 1e-14 * (abs(value) + total_weight)  # a fall this small is rounding
+        for _ in range(60):
+            value, gradient, hessian = derivatives(family, Z, targets, v + step, penalty)
+            if value >= least:
+                break
+            step = step / 2
+        else:
+            break
+        v = v + step
+        path.append(v)
+        values.append(value)
+        if flat and not (patient and regular):
+            break
+    return Ascent(path, values, "diverged" if flat else "unfinished")
+
+
+def derivatives(
+    family: Family, Z: FloatArray, targets: FloatArray, v: FloatArray, penalty: FloatArray | None
+) -> tuple[float, FloatArray, FloatArray]:
+    """Return the objective at v, its gradient, and the upper triangle of minus its Hessian."""
+    F, R = v.shape
+    value, gradient, hessian = 0.0, np.zeros(F * R), np.zeros((F * R, F * R))
+    rows = max(BLOCK_ROWS // F, 256)
+    for start in range(0, Z.shape[1], rows):
+        z = Z[:, start : start + rows]
+        block_value, slope, curvature = family(v @ z, targets[:, start : start + rows])
+        value += block_value
+        gradient += (slope @ z.T).ravel()  # (4.109)
+        for j in range(F):
+            weighted = (curvature[j, j:, None] * z).reshape(-1, z.shape[1])
+            hessian[j * R : (j + 1) * R, j * R :] += z @ weighted.T  # (4.110)
+    if penalty is None:
+        return value, gradient, hessian
+    pull = penalty @ v.ravel()
+    return value - 0.5 * float(v.ravel() @ pull), gradient - pull, hessian + penalty
+
+
+def solve(hessian: FloatArray, gradient: FloatArray) -> tuple[FloatArray, bool]:
+    """Return hessian^-1 gradient, and whether the Hessian was safely positive definite.
+
+    If it was not, its diagonal is raised until it is, so that the step still leads uphill.
+    """
+    diagonal, damped = hessian.diagonal(), hessian
+    for exponent in range(-12, 20):
+        factor, step, failed = dposv(damped, gradient)
+        if not failed and (factor.diagonal() ** 2 > 1e-13 * diagonal + 1e-290).all():
+            return step, damped is hessian
+        damped = hessian + np.diag(10.0**exponent * np.where(abs(diagonal) > 1e-270, abs(diagonal), 1))
+    return np.zeros_like(gradient), False
+
+
+def check_size(weights: int) -> None:
+    """Refuse a model whose Hessian would take too long to form and solve."""
+    if weights > MAX_WEIGHTS:
+        raise ValueError(
+            f"Phi's columns and t's classes call for {weights} weights, "
+            f"but Newton's method is limited to {MAX_WEIGHTS}"
+        )
+
+
+def describe_ending(ascent: Ascent, ridge: float, separation: str) -> str:
+    """Say how an ascent ended, or raise if it shows that the likelihood has no maximum."""
+    steps = len(ascent.path) - 1
+    if ascent.status == "converged":
+        return f"converged after {steps} Newton step{'s' * (steps != 1)}"
+    if ascent.status == "diverged" and not ridge:
+        raise ValueError(f"{separation}. Pass ridge= (for example ridge=1.0) for a finite fit")
+    return f"stopped after {steps} Newton steps without converging; a larger ridge would settle the weights"

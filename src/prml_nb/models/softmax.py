@@ -1,0 +1,137 @@
+"""Multiclass logistic regression."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .basis import choose_basis
+from .families import log_softmax, multinomial, with_zero_row
+from .inputs import Columns, FloatArray, check_number, read_data
+from .newton import check_size, describe_ending, newton
+from .results import Result, describe
+
+SEPARATION = (
+    "separation: boundaries in Phi split some classes of t from the others, completely or but for rows "
+    "that lie on them, so the likelihood keeps rising as the weights grow"
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SoftmaxState(Result):
+    """A softmax classifier at one step of Newton's method.
+
+    Attributes
+    ----------
+    W : array of shape (K, M)
+        Row k holds the weights w_k of class k. Adding one vector to every row changes no probability:
+        the first row is zero, or with a ridge the rows sum to zero.
+    log_likelihood : float
+        Minus the weighted cross-entropy (4.108), without the ridge penalty.
+    classes : array of shape (K,)
+        The labels, in sorted order.
+    """
+
+    W: FloatArray
+    log_likelihood: float
+    classes: NDArray[Any]
+    columns: Columns
+
+    def decision_function(self, Phi: ArrayLike) -> FloatArray:
+        """Return the activations a_k = w_k^T phi, shape (N, K)."""
+        return (self.W @ self.columns.read(Phi).T).T
+
+    def predict(self, Phi: ArrayLike) -> NDArray[Any]:
+        """Return the most probable label of each row."""
+        return self.classes[self.decision_function(Phi).argmax(axis=1)]
+
+    def predict_proba(self, Phi: ArrayLike) -> FloatArray:
+        """Return the probability of each class, shape (N, K)."""
+        return np.exp(log_softmax(self.decision_function(Phi).T)).T
+
+    def summary(self) -> str:
+        rows = {"classes": self.classes, "W": self.W, "log likelihood": self.log_likelihood}
+        return describe("Softmax regression", rows)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Softmax(SoftmaxState):
+    """A fitted softmax classifier: the last ``SoftmaxState``, and how it was reached.
+
+    Attributes
+    ----------
+    history : tuple of SoftmaxState
+        ``history[i]`` is the model after i Newton steps, so ``history[0]`` has W = 0.
+    converged : bool
+        Whether the weights settled at the maximum.
+    ending : str
+        How the fit ended, in words.
+    """
+
+    history: tuple[SoftmaxState, ...]
+    converged: bool
+    ending: str
+
+    def summary(self) -> str:
+        return f"{super().summary()}\n  {self.ending}"
+
+
+def fit_softmax(
+    Phi: ArrayLike, t: ArrayLike, *, weights: ArrayLike | None = None, ridge: float = 0.0
+) -> Softmax:
+    """Fit ``y_k = exp(w_k^T phi) / sum_j exp(w_j^T phi)`` by maximum likelihood, with Newton's method.
+
+    The fit minimises the cross-entropy (4.108) plus ``ridge sum_k |w_k|^2 / 2``, from the gradient (4.109)
+    and the Hessian (4.110).
+
+    Parameters
+    ----------
+    Phi : table of shape (N, M)
+        The design matrix, used as given: add a column of ones for an intercept.
+    t : sequence of length N
+        Labels of any kind, from two or more classes.
+    weights : sequence of length N, optional
+        A weight of two counts a row twice; a weight of zero deletes it.
+    ridge : float
+        The penalty on every weight, the intercepts included.
+
+    Returns
+    -------
+    Softmax
+
+    Raises
+    ------
+    ValueError
+        For bad input, and for separated classes without a ridge, where no maximum exists.
+
+    Examples
+    --------
+    With an intercept alone, the probabilities are the shares of the classes.
+
+    >>> fit = fit_softmax([1, 1, 1, 1], ["a", "b", "b", "c"])
+    >>> fit.predict_proba([1]).round(6).tolist()
+    [[0.25, 0.5, 0.25]]
+    """
+    check_number(ridge, "ridge", 0)
+    data = read_data(Phi, t, weights, target="labels", name="Phi")
+    K = len(data.classes)
+    check_size((K - 1) * data.X.shape[1])
+    Z, B = choose_basis(data.X, ridge)
+    counts = (data.t == np.arange(K)[:, None]) * data.weights
+    # Of all the shifts of W, the one whose rows sum to zero has the least penalty.
+    penalty = ridge * np.kron(np.eye(K - 1) - 1 / K, B.T @ B) if ridge else None
+    ascent = newton(multinomial, Z, counts, np.zeros((K - 1, len(Z))), data.weights.sum(), penalty)
+    ending = describe_ending(ascent, ridge, SEPARATION)
+    if len(Z) < len(B):
+        ending += f"; Phi has rank {len(Z)}, so other weights fit equally well"
+
+    history = []
+    for v, value in zip(ascent.path, ascent.values, strict=True):
+        W = with_zero_row(v @ B.T)
+        if ridge:
+            W -= W.mean(axis=0)
+            value += 0.5 * ridge * np.sum(W**2)
+        history.append(SoftmaxState(W, float(value), data.classes, data.columns))
+    converged = ascent.status == "converged"
+    return Softmax(**vars(history[-1]), history=tuple(history), converged=converged, ending=ending)
