@@ -167,7 +167,8 @@ def test_on_a_phone_text_is_readable_and_the_slider_stays_with_each_panel(visit,
 x, y = np.meshgrid(np.linspace(0, 1, 40), np.linspace(0, 1, 40))
 points = np.random.default_rng(0).random((30, 2))
 ARTISTS = {
-    "lines": lambda ax: ax.plot(x[0], np.where(abs(x[0] - 0.5) < 0.1, np.nan, 1.3 * x[0]), "--s", lw=4),
+    "lines": lambda ax: ax.plot(x[0], np.where(abs(x[0] - 0.5) < 0.1, np.nan, 1.3 * x[0]), "--", lw=6),
+    "markers": lambda ax: ax.plot(*points[:3].T, "v", ms=100),
     "band": lambda ax: ax.fill_between(x[0], x[0] ** 2, 0.8, alpha=0.5, edgecolor="red", lw=3),
     "scatter": lambda ax: ax.scatter(
         *points.T, s=600 * points[:, 0], c=colors.blend(np.c_[x[0], 1 - x[0]][:30])
@@ -185,7 +186,7 @@ ARTISTS = {
     ),
     "mesh": lambda ax: ax.pcolormesh([0, 0.3, 1], [0, 0.6, 1], [[1, 2], [4, 3]]),
     "segments": lambda ax: ax.vlines(points[:, 0], 0, points[:, 1], lw=3),
-    "arrows": lambda ax: ax.quiver(*points.T, *points.T, width=0.02),
+    "arrows": lambda ax: ax.quiver(*points.T, *points.T, width=0.02, color="red"),
     "order": lambda ax: (ax.plot([0, 1], lw=20, color="red"), ax.bar(0.5, 0.7, 0.3, zorder=3)),
 }
 

@@ -62,12 +62,20 @@ class Choice(Control):
 def format_number(value: Any) -> str:
     """Write a number to about three significant figures, with a true minus sign."""
     if isinstance(value, Integral):
-        return f"{value:,}".replace("-", "−")
+        return _in_print(f"{value:,}")
     value = float(value)
     if math.isnan(value):
         raise ValueError("a number to be shown is NaN")
     text = "0" if value == 0 else f"{value:,.1f}" if 99.95 <= abs(value) < 1e6 else f"{value:#.3g}"
-    return text.replace("-", "−").replace("inf", "∞")
+    return _in_print(text)
+
+
+def _in_print(number: str) -> str:
+    """Turn Python's spelling of a number into a book's."""
+    digits, _, exponent = number.partition("e")
+    if exponent:
+        digits += "×10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return digits.replace("-", "−").replace("inf", "∞")
 
 
 def _names(values: list[Any]) -> list[str]:
@@ -87,7 +95,7 @@ def _names(values: list[Any]) -> list[str]:
         for digits in range(3, 18)
     )
     names = next(names for names in chain(fixed, rounded) if len(set(names)) == len(set(numbers)))
-    return [name.replace("-", "−").replace("inf", "∞") for name in names]
+    return [_in_print(name) for name in names]
 
 
 def _same(default: Any, value: Any, name: str) -> bool:

@@ -13,7 +13,7 @@ from matplotlib._pylab_helpers import Gcf
 from .controls import MAX_FRAMES, Control, format_number
 from .panel import Panel
 from .style import SIZES, STYLE
-from .text import as_inline_svg, as_speech
+from .text import as_inline_svg, as_plain, as_speech
 
 MAX_MARGIN = 150  # pixels that labels may take beside a plotting area, both sides together
 
@@ -60,6 +60,7 @@ class Frames:
         with matplotlib.rc_context(STYLE):
             self.panels = [Panel(width, height or usual_height) for _ in range(count)]
         self.covered = np.tile([np.inf, np.inf, -np.inf, -np.inf], (count, 1))  # by all frames so far
+        self.letters: dict[int, int] = {}  # the longest value so far, at each place in the readout
 
     def __getitem__(self, index: tuple[int, ...]) -> Frame:
         chosen = list(zip(self.controls.items(), index, strict=True))
@@ -90,7 +91,12 @@ class Frames:
             covered[:2] = np.minimum(covered[:2], corners.min(axis=0))
             covered[2:] = np.maximum(covered[2:], corners.max(axis=0))
             pictures.append(parts)
-        return Frame(pictures, [_readout_item(label, value) for label, value in (readout or {}).items()])
+        items = []
+        for place, (label, value) in enumerate((readout or {}).items()):
+            text = value if isinstance(value, str) else format_number(value)
+            self.letters[place] = max(self.letters.get(place, 0), len(as_plain(text)))
+            items.append(f"<span>{as_inline_svg(label)}</span> <b>{as_inline_svg(text)}</b>")
+        return Frame(pictures, items)
 
     def html(self, frame: Frame, alt: str) -> str:
         """Return a frame's panels and readout, with room for every frame drawn so far."""
@@ -102,16 +108,14 @@ class Frames:
                 f'<svg viewBox="{left - 3:.0f} {top} {width} {bottom - top}" style="--width:{width}">'
                 f"{''.join(f'<g>{part}</g>' for part in parts)}</svg>"
             )
+        readout = "".join(
+            f'<div style="--letters:{self.letters[i]}">{item}</div>' for i, item in enumerate(frame.readout)
+        )
         return (
             f'<div class="prml-panels" role="img" aria-label="{as_speech(alt)}" '
             f'style="--zoom:{self.zoom}">{pictures}</div>'
-            f'<div class="prml-readout">{"".join(f"<div>{item}</div>" for item in frame.readout)}</div>'
+            f'<div class="prml-readout">{readout}</div>'
         )
-
-
-def _readout_item(label: str, value: Any) -> str:
-    text = value if isinstance(value, str) else format_number(value)
-    return f"<span>{as_inline_svg(label)}</span> <b>{as_inline_svg(text)}</b>"
 
 
 def _with_present_globals(draw: Draw) -> Draw:

@@ -15,6 +15,16 @@ from .paths import path_data
 
 EM = 100  # text is laid out at this size, then scaled
 MATH_SCALE = 1.13  # Computer Modern looks smaller than a sans serif of the same size
+SYNONYMS = {  # common TeX that mathtext knows by another name
+    r"\le": r"\leq",
+    r"\ge": r"\geq",
+    r"\tfrac": r"\frac",
+    r"\lvert": "|",
+    r"\rvert": "|",
+    r"\lVert": r"\|",
+    r"\rVert": r"\|",
+    r"\mathdefault": "",  # in the ticks of a log scale, it would bring in a third typeface
+}
 
 
 class Line(NamedTuple):
@@ -62,8 +72,9 @@ def as_plain(text: str) -> str:
         return chr(tex2uni[command[1]]) if command[1] in tex2uni else command[1]
 
     def plain(tex: str) -> str:
+        tex = _respelled(tex)
         tex = re.sub(r"\\(?:math[a-z]+|text|boldsymbol|operatorname|left|right)\b|\\[,;!]", "", tex)
-        tex = re.sub(r"\\t?frac{(.*?)}{(.*?)}", r"(\1)/(\2)", tex)
+        tex = re.sub(r"\\frac{(.*?)}{(.*?)}", r"(\1)/(\2)", tex)
         return re.sub("[{}]", "", re.sub(r"\\([A-Za-z]+|.)", character, tex))
 
     return "".join(plain(run) if math else run for run, math in runs(text))
@@ -92,7 +103,7 @@ def typeset(text: str, has_math: bool) -> Line:
 
 @lru_cache(maxsize=4096)
 def _formula(tex: str) -> Line:
-    tex = tex.replace(r"\mathdefault", "")  # in the ticks of a log scale, it would bring in a third typeface
+    tex = _respelled(tex)
     font = FontProperties(size=EM, math_fontfamily="cm")
     width, height, descent = text_to_path.get_text_width_height_descent(f"${tex}$", font, ismath=True)
     glyphs, outlines, rules = text_to_path.get_glyphs_mathtext(font, f"${tex}$")
@@ -105,6 +116,10 @@ def _formula(tex: str) -> Line:
     svg += "".join(f'<path d="{path_data(matplotlib.path.Path(*rule))}"/>' for rule in rules)
     svg = f'<g transform="scale({MATH_SCALE} -{MATH_SCALE})">{svg}</g>'
     return Line(svg, width * MATH_SCALE, (height - descent) * MATH_SCALE, descent * MATH_SCALE)
+
+
+def _respelled(tex: str) -> str:
+    return re.sub(r"\\[A-Za-z]+", lambda command: SYNONYMS.get(command[0], command[0]), tex)
 
 
 @cache
