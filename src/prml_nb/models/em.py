@@ -1,6 +1,6 @@
 """The one EM loop, and where it starts."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from .experts import GateTree, log_normal, refit_lines, refit_softmax, squared_e
 from .families import log_softmax
 from .inputs import Data, FloatArray
 from .progress import progress
+
+TRIAL_ITERATIONS, TRIAL_TOL = 200, 1e-6  # how far each restart runs before the best is chosen
 
 
 class Theta(NamedTuple):
@@ -63,32 +65,48 @@ class Problem:
 
     def m_step(self, theta: Theta, gamma: FloatArray) -> Theta:
         """Return the parameters that maximise Q; Newton's method starts from theta."""
-        Z, T = self.Z, self.T
-        mixing = self.gates.refit(theta.mixing, Z, gamma) if self.gates else gamma.mean(axis=1)  # (14.38)
+        W = self.refit_experts(theta.W, gamma)
+        mixing = (
+            self.gates.refit(theta.mixing, self.Z, gamma) if self.gates else gamma.mean(axis=1)
+        )  # (14.38)
         if not self.linear:
-            W = np.array([refit_softmax(theta.W[k], Z, gamma[k] * T) for k in range(self.K)])  # (14.51)
             return Theta(W, mixing, 1.0)
-        W = refit_lines(theta.W, Z, T, gamma)  # (14.42)
-        variance = np.vdot(gamma, squared_errors(W, Z, T)) / T.size  # (14.44)
+        variance = np.vdot(gamma, squared_errors(W, self.Z, self.T)) / self.T.size  # (14.44)
         return Theta(W, mixing, max(float(np.sqrt(variance)), self.least_sigma))
+
+    def refit_experts(self, W: FloatArray, gamma: FloatArray) -> FloatArray:
+        if self.linear:
+            return refit_lines(W, self.Z, self.T, gamma)  # (14.42)
+        return np.array([refit_softmax(W[k], self.Z, gamma[k] * self.T) for k in range(self.K)])  # (14.51)
 
     def collapsed(self, theta: Theta) -> bool:
         """Say whether the experts pass through every point, to within rounding."""
         return theta.sigma <= self.least_sigma
 
-    def random_start(self, rng: np.random.Generator, restart: int) -> Theta:
-        """Share the rows out softly among K of them, drawn far apart, and fit the experts to their shares."""
-        points = np.concatenate([self.Z, self.T]) if self.linear else self.Z.copy()
-        points -= points.mean(axis=1, keepdims=True)
+    def start_from_experts(self, W: FloatArray) -> Theta:
+        """Give the experts equal shares, and the variance of the rows about their nearest expert."""
+        variance = squared_errors(W, self.Z, self.T).min(axis=0).sum() / self.T.size if self.linear else 1
+        return Theta(W, self.blank().mixing, max(float(np.sqrt(variance)), self.least_sigma))
+
+    def start_from_samples(self, rng: np.random.Generator) -> Theta:
+        """Fit each expert to a few random rows. This finds components that cross or overlap."""
+        few, background = (self.R, 1e-3) if self.linear else (4 * self.R, 1.0)
+        gamma = np.full((self.K, self.N), background / self.N)
+        for weights in gamma:
+            weights[rng.choice(self.N, min(few, self.N), replace=False)] = 1
+        return self.start_from_experts(self.refit_experts(self.blank().W, gamma))
+
+    def start_from_clusters(self, rng: np.random.Generator) -> Theta:
+        """Share the rows out among K of them, drawn far apart. This finds components that lie apart."""
+        points = np.concatenate([self.Z, self.T] if self.linear else [self.Z])
         spread = points.std(axis=1, keepdims=True)
-        points /= np.where(spread > 0, spread, 1)
-        distances: list[Any] = []
-        for _ in range(self.K):
-            nearest = np.min(distances, axis=0) + 1e-12 if distances else np.ones(self.N)
-            centre = points[:, rng.choice(self.N, p=nearest / nearest.sum()), None]
-            distances.append(((points - centre) ** 2).sum(axis=0))
-        gamma = normalise(-2 * np.array(distances))[0]
-        return self.m_step(self.blank(), 0.98 * gamma + 0.02 / self.K)
+        points /= np.where(spread > 1e-12 * np.abs(points[:, :1]), spread, np.inf)
+        distances = np.empty((self.K, self.N))
+        for k in range(self.K):
+            odds = distances[:k].min(axis=0) + 1e-12 if k else np.ones(self.N)
+            offsets = points - points[:, [rng.choice(self.N, p=odds / odds.sum())]]
+            distances[k] = np.einsum("dn,dn->n", offsets, offsets)
+        return self.m_step(self.blank(), 0.98 * normalise(-2 * distances)[0] + 0.02 / self.K)
 
 
 def em(problem: Problem, run: Run, max_iter: int, tol: float) -> Run:
@@ -102,6 +120,18 @@ def em(problem: Problem, run: Run, max_iter: int, tol: float) -> Run:
         gamma, value = problem.e_step(path[-1])
         values.append(value)
     return Run(path, values)
+
+
+def best_trial(problem: Problem, restarts: int, seed: int, max_iter: int, tol: float) -> Run:
+    """Run EM from random starts of both kinds until each slows down, and return the best run."""
+    rng, kinds = np.random.default_rng(seed), (problem.start_from_clusters, problem.start_from_samples)
+    best = Run([], [-np.inf])
+    for restart in progress(range(restarts), "EM restart"):
+        start = Run([kinds[restart % 2](rng)], [np.nan])
+        run = em(problem, start, min(max_iter, TRIAL_ITERATIONS), max(tol, TRIAL_TOL))
+        if run.values[-1] > best.values[-1] + 1e-9 * problem.N:  # rounding must not choose among equals
+            best = run
+    return best
 
 
 def has_converged(values: list[float], least_gain: float) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .em import Problem, Run, Theta, em, has_converged, log_joint, log_mixing, normalise
+from .em import Problem, Run, Theta, best_trial, em, has_converged, log_joint, log_mixing, normalise
 from .experts import GateTree, diverges, read_gate
 from .families import log_softmax
 from .inputs import (
@@ -24,10 +24,7 @@ from .inputs import (
     read_shares,
 )
 from .newton import check_size
-from .progress import progress
 from .results import Result, describe
-
-TRIAL_ITERATIONS, TRIAL_TOL = 200, 1e-6  # how far each restart runs before the best is chosen
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,7 +101,7 @@ class MixtureState(Result):
     def summary(self) -> str:
         experts = "softmax" if self.sigma is None else "linear"
         gate = "a tree of gates" if self.tree and len(self.tree.nodes) > 1 else "a softmax gate"
-        rows = {"classes": self.classes, "W": self.W, "pi": self.pi, "V": self.V}
+        rows: dict[str, Any] = {"classes": self.classes, "W": self.W, "pi": self.pi, "V": self.V}
         rows |= {"sigma": self.sigma, "log likelihood": self.log_likelihood}
         return describe(
             f"Mixture of {len(self.W)} {experts} experts" + f" with {gate}" * bool(self.tree), rows
@@ -237,11 +234,9 @@ def fit_mixture(
     problem = Problem(data, components, read_gate(gate, components))
 
     if start is None:
-        rng, trial = np.random.default_rng(seed), (min(max_iter, TRIAL_ITERATIONS), max(tol, TRIAL_TOL))
-        starts = (problem.random_start(rng, i) for i in progress(range(restarts), "EM restart"))
-        run = max((em(problem, Run([theta], [0]), *trial) for theta in starts), key=lambda r: r.values[-1])
+        run = best_trial(problem, restarts, seed, max_iter, tol)
     else:
-        run = Run([_read_start(start, problem, data)], [0])
+        run = Run([_read_start(start, problem, data)], [np.nan])
     return _report(em(problem, run, max_iter, tol), problem, data, tol)
 
 
@@ -267,10 +262,11 @@ def _read_start(start: Any, problem: Problem, data: Data) -> Theta:
     if "W" not in start or not set(start) <= set(keys):
         raise ValueError(f"start must have the key 'W' and may have {keys[1:]}, but has {list(start)}")
 
-    like, mixing, sigma = _state(blank, 0, problem, data), blank.mixing, 1.0
+    like = _state(blank, 0, problem, data)
     W = read_shaped(start["W"], "start['W']", like.W.shape)
     rows = np.atleast_3d(W).mT if problem.linear else W - W[:, :1]
     W = np.array([problem.regress(w @ data.X.T) - problem.trend for w in rows]) / problem.unit
+    _, mixing, sigma = problem.start_from_experts(W)
     if "pi" in start:
         mixing = read_shares(start["pi"], "start['pi']", (problem.K,))
     if problem.gates and "V" in start:
@@ -280,8 +276,6 @@ def _read_start(start: Any, problem: Problem, data: Data) -> Theta:
     if "beta" in start:
         check_number(start["beta"], "start['beta']", 0, ends="()")
         sigma = start["beta"] ** -0.5 / problem.unit
-    elif problem.linear:
-        sigma = np.sqrt(((W @ problem.Z - problem.T) ** 2).mean(axis=1).min(axis=0).mean())
     return Theta(W, mixing, max(sigma, problem.least_sigma))
 
 
