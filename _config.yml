@@ -5,7 +5,6 @@ exclude_patterns: [".*", _build]
 execute:
   execute_notebooks: cache  # prml_nb.site drops the cache whenever the library changes
   timeout: 300
-  stderr_output: error
 
 parse:
   myst_enable_extensions: [amsmath, dollarmath]  # no more than JupyterLab renders

@@ -64,6 +64,12 @@ def test_a_change_in_the_library_runs_the_notebooks_again(book):
         assert broken.returncode != 0 and "fails at 23" in broken.stdout
 
 
+def test_a_warning_in_a_cell_fails_the_build(book):
+    write_notebook(book, "import numpy as np\nnp.log(0)")
+    result = build(book)
+    assert result.returncode != 0 and "divide by zero" in result.stdout
+
+
 def test_what_is_proved_follows_the_notebook(book):
     write_steps(book, ("proved", ""), ("proved", ""), ("refuted", ""), ("assumed", "&lt;b&gt;Jensen, $f$"))
     assert build(book).returncode == 0

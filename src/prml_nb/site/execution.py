@@ -6,6 +6,7 @@ serving old outputs after a change in ``prml_nb``.
 
 import hashlib
 import os
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -21,7 +22,6 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
-from sphinx.util.console import strip_escape_sequences
 
 LIBRARY = Path(__file__).parents[1]
 KERNEL_CONFIG = traitlets.config.Config(KernelManager={"transport_encryption": "auto"})  # or each one warns
@@ -49,6 +49,13 @@ def choose_cache(app: Sphinx, config: Config) -> None:
         shutil.rmtree(cache.parent, ignore_errors=True)
         cache.mkdir(parents=True)
     config.nb_execution_cache_path = str(cache)  # a new path also makes Sphinx read every page again
+
+
+def complaint(result: ExecutionResult) -> str:
+    """Return a run's exception, or else its warnings, as plain text. A clean run gives ""."""
+    outputs = [output for cell in result.nb.cells for output in cell.get("outputs", [])]
+    warnings = "".join(output.text for output in outputs if output.get("name") == "stderr")
+    return re.sub(r"\x1b\[[\d;]*m", "", str(result.err or warnings))  # less IPython's colours
 
 
 def execute_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
@@ -79,9 +86,10 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for path, result in zip(stale, pool.map(execute, stale), strict=True):
             name = path.relative_to(app.srcdir)
-            logger.info(f"{name}: {'FAILED' if result.err else 'executed'} in {result.time:.1f} s")
-            if result.err:
-                failures.append(f"{name}: {strip_escape_sequences(str(result.err))}")
+            problem = complaint(result)
+            logger.info(f"{name}: {'FAILED' if problem else 'executed'} in {result.time:.1f} s")
+            if problem:
+                failures.append(f"{name}: {problem}")
             else:
                 bundle = CacheBundleIn(result.nb, str(path), data={"execution_seconds": result.time})
                 cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
