@@ -20,16 +20,11 @@ from jupyter_cache.executors.utils import ExecutionResult, single_nb_execution
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
-from sphinx.errors import SphinxError
 from sphinx.util import logging
 
 LIBRARY = Path(__file__).parents[1]
 KERNEL_CONFIG = traitlets.config.Config(KernelManager={"transport_encryption": "auto"})  # or each one warns
 logger = logging.getLogger(__name__)
-
-
-class NotebookError(SphinxError):
-    category = "A notebook failed"
 
 
 def library_digest() -> str:
@@ -94,7 +89,7 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -
                 bundle = CacheBundleIn(result.nb, str(path), data={"execution_seconds": result.time})
                 cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
     if failures:
-        raise NotebookError("\n".join(failures))
+        raise SystemExit("\n".join(failures))  # any other exception ends under Jupyter Book's own traceback
 
 
 def setup(app: Sphinx) -> None:
