@@ -207,6 +207,12 @@ def test_a_very_deep_tree():
     assert_array_equal(tree.prune(0.1).predict(x), t)
 
 
+def test_many_rows():
+    x = np.random.default_rng(0).permutation(300_000)
+    tree = fit_tree(x, x, criterion="squared", max_depth=3)
+    assert_allclose(tree.predict(x), x // 37_500 * 37_500 + 37_499 / 2)
+
+
 def test_trees_of_one_leaf():
     assert fit_tree([7], [3], criterion="squared").predict([0]) == 3
     assert fit_tree([7, 7, 7], [0, 1, 1]).predict([0]) == 1

@@ -181,20 +181,21 @@ def fit_adaboost(X: ArrayLike, t: ArrayLike, *, rounds: int, criterion: str = "e
     check_integer(rounds, "rounds", minimum=1)
     check_choice(criterion, "criterion", ("error", "gini"))
     data = read_data(X, t, target="binary")
-    search, sign = _stump_search(data.X), 2.0 * data.t - 1
-    positive = data.t == 1
+    X = np.asfortranarray(data.X)  # each round reads one column
+    search, sign, positive = _stump_search(X), 2.0 * data.t - 1, data.t == 1
     log_w = np.zeros(len(sign))  # the weights themselves would overflow in a long run
     history: list[Round] = []
     ending = f"ran all {rounds} rounds"
     for _ in progress(range(rounds), "fit_adaboost: round"):
         w = _normalised_exp(log_w)
-        signed = w * sign
+        signed, mean = w * sign, w.dot(sign)
         if criterion == "error":
             gains = search.gains(criterion, signed[None])
         else:
-            gains = search.gains(criterion, (signed - w * w.dot(sign))[None], w)
-        feature, threshold, on_right = _best_stump(search, gains, data.X)
-        left, right = (1.0 if lead > NOISE else -1.0 for lead in np.bincount(on_right, signed).tolist())
+            gains = search.gains(criterion, (signed - w * mean)[None], w)
+        feature, threshold, on_right = _best_stump(search, gains, X)
+        lead = signed.dot(on_right)  # of the second class over the first
+        left, right = 1.0 if mean - lead > NOISE else -1.0, 1.0 if lead > NOISE else -1.0
         says_positive = right > 0 if left == right else on_right == (right > 0)
         wrong = says_positive != positive
         error = float(w.dot(wrong))  # (14.16)
@@ -244,7 +245,8 @@ def fit_residual_boosting(
     check_integer(rounds, "rounds", minimum=1)
     check_number(shrinkage, "shrinkage", 0, 1, ends="(]")
     data = read_data(X, t, target="numbers")
-    search, N, unit = _stump_search(data.X), len(data.t), unit_of(data.t)
+    X = np.asfortranarray(data.X)  # each round reads one column
+    search, N, unit = _stump_search(X), len(data.t), unit_of(data.t)
     residual, mean = data.t / unit, 0.0
     for _ in range(2):  # the second pass recovers what rounding lost to a large offset
         shift = float(residual.mean())
@@ -254,12 +256,13 @@ def fit_residual_boosting(
     ending = f"ran all {rounds} rounds"
     for _ in progress(range(rounds), "fit_residual_boosting: round"):
         gains = search.gains("squared", (residual / (N * math.sqrt(error) or 1))[None])
-        feature, threshold, on_right = _best_stump(search, gains, data.X)
-        left, right = (np.bincount(on_right, residual) / np.bincount(on_right)).tolist()
+        feature, threshold, on_right = _best_stump(search, gains, X)
+        n_right = int(np.count_nonzero(on_right))
+        left, right = float(residual.dot(~on_right)) / (N - n_right), float(residual.dot(on_right)) / n_right
         if abs(right - left) < 1e-16:
             ending = f"stopped after {len(history)} rounds: no stump lowers the error"
             break
-        residual -= np.where(on_right, shrinkage * right, shrinkage * left)
+        residual -= np.array([shrinkage * left, shrinkage * right]).take(on_right)
         error = float(residual.dot(residual)) / N
         history.append(
             Round(feature, threshold, left * unit, right * unit, 2 * shrinkage, error * unit * unit)

@@ -13,45 +13,48 @@ from numpy.typing import NDArray
 from .inputs import FloatArray, IntArray
 
 TIE = 1e-9  # values closer than this, relative to their size, are equal: rounding must not choose
-NOISE = 1e-14  # a running sum of terms that add up to one cannot resolve less
+NOISE = 1e-14  # what rounding can leave of terms that should cancel, and whose sizes add up to one
 TINY = 1e-300
 BLOCK = 2**15  # entries to work on at a time, so that temporary arrays stay in the cache
+# Running sums are kept in integers, in units of 1/ONE. They are then exact, whatever the order of the rows,
+# and numpy adds them up several times as fast as floats.
+ONE = 2.0**60
 
 
 class Level:
     """The rows of some nodes, sorted by each feature.
 
-    order, shape (D, n), lists the rows node by node, and within a node by the value of feature d.
-    x holds those values, sizes the number of rows in each node, and node the node at each position.
+    order, shape (D, n), lists the rows node by node, and within a node by the value of feature d; x holds
+    those values. Node j takes up the positions starts[j] to lasts[j], and node[i] is the node at position i.
     """
 
     def __init__(self, order: IntArray, x: FloatArray, sizes: IntArray) -> None:
         self.order, self.x, self.sizes = order, x, sizes
-        self.ends = sizes.cumsum()
-        self.starts = self.ends - sizes
+        ends = np.add.accumulate(sizes)
+        self.starts, self.lasts = ends - sizes, ends - 1
         self.node = np.arange(len(sizes)).repeat(sizes)
         self.positions = np.arange(order.shape[1])
+        self.rank = self.positions - self.starts[self.node]  # position within the node
 
     @classmethod
     def root(cls, X: FloatArray) -> Self:
         """Return one node that holds all rows of X."""
-        columns = np.ascontiguousarray(X.T)
-        order = columns.argsort(axis=1)
-        x = np.array([column.take(rows) for column, rows in zip(columns, order, strict=True)])
+        x = X.T.copy()
+        order = x.argsort(axis=1)
+        for d in range(len(x)):
+            x[d] = x[d][order[d]]
         return cls(order, x, np.array([len(X)]))
 
-    def divide(self, parents: IntArray, feature: IntArray, position: IntArray, N: int) -> Self:
-        """Return the parents' left children, then their right. Every node has a feature and a position."""
-        is_parent = np.zeros(len(self.sizes), dtype=np.int8)
-        is_parent[parents] = 1
+    def divide(self, divided: NDArray[np.bool_], chosen: IntArray, position: IntArray, N: int) -> Self:
+        """Return the left children of the divided nodes, then their right ones. N is the number of rows."""
         side = np.empty(N, dtype=np.int8)  # of each row: 0 in a leaf, 1 left, 2 right
-        right = self.positions > position.take(self.node)
-        side[self.order[feature.take(self.node), self.positions]] = is_parent.take(self.node) << right
-        sides = side.take(self.order).ravel()
-        halves = [(sides == s).nonzero()[0].reshape(len(self.order), -1) for s in (1, 2)]
-        moved = np.concatenate(halves, axis=1)  # keeps the sorted order, so nothing is sorted twice
-        cut = position + 1
-        sizes = np.concatenate([(cut - self.starts).take(parents), (self.ends - cut).take(parents)])
+        goes_right = self.positions > position[self.node]
+        side[self.order.take(chosen)] = np.left_shift(divided[self.node], goes_right)
+        sides, D = side.take(self.order).ravel(), len(self.order)
+        left, right = (sides == 1).nonzero()[0], (sides == 2).nonzero()[0]
+        moved = np.concatenate([left.reshape(D, -1), right.reshape(D, -1)], axis=1)  # and still sorted
+        right_sizes = (self.lasts - position)[divided]
+        sizes = np.concatenate([self.sizes[divided] - right_sizes, right_sizes])
         return type(self)(self.order.take(moved), self.x.take(moved), sizes)
 
 
@@ -60,15 +63,15 @@ class SplitSearch:
 
     def __init__(self, level: Level) -> None:
         self.level = level
-        self.even_share = (1 / level.sizes).take(level.node)
-        self.even_left = (level.positions - (level.starts - 1).take(level.node)) * self.even_share
-        self.even_balance = _balance(self.even_left)
+        # The weight on each side of a split, if the rows have equal shares.
+        self.left: NDArray[Any] = (level.rank + 1.0) * (ONE / level.sizes)[level.node]
+        self.balance = self.left * np.maximum(ONE - self.left, 1.0)
+        x = level.x.ravel()
         blocked = np.empty(level.x.shape, dtype=bool)
-        np.equal(level.x[:, 1:], level.x[:, :-1], out=blocked[:, :-1])  # no threshold parts equal values
-        blocked[:, level.ends - 1] = True
+        np.equal(x[1:], x[:-1], out=blocked.ravel()[:-1])  # no threshold parts equal values
+        blocked[:, level.lasts] = True
         self.blocked = blocked.ravel().nonzero()[0]
-        step = max(1, BLOCK // len(level.node))
-        self.blocks = [slice(d, d + step) for d in range(0, len(level.x), step)]
+        self.room = np.empty(level.x.shape)  # for the gains; each round of boosting overwrites the last
 
     def gains(
         self,
@@ -77,36 +80,46 @@ class SplitSearch:
         shares: FloatArray | None = None,
         means: FloatArray | None = None,
     ) -> FloatArray:
-        """Return how much each split lowers its node's impurity, shape (D, n); -1 where there is no split.
+        """Return how much each split lowers its node's impurity, shape (D, n), or -inf where there is none.
 
         shares, shape (N,), is each row's part of its node's weight, or None for equal parts. pulls, shape
         (C, N), is share × (target - the node's mean target); classes are one-of-K targets. Pulls cancel
-        within a node, so that their running sum starts afresh at the next. Only entropy needs the means.
+        within a node, so their running sum starts afresh at the next. Only entropy needs the nodes' means.
         """
-        level = self.level
-        gains = np.empty(level.x.shape)
-        for block in self.blocks:
-            order, gain = level.order[block], gains[block]
-            left, balance = self.even_left, self.even_balance
-            if shares is not None:  # the excess over equal parts also cancels within a node
-                left = left + (shares.take(order) - self.even_share).cumsum(axis=1)
-                balance = _balance(left)
-            if criterion == "error":  # here pulls are weight × target, for a single node
-                running = pulls[0].take(order).cumsum(axis=1)
-                np.abs(running - running[0, -1] / 2, out=gain)
+        level, left, balance = self.level, self.left, self.balance
+        whole_pulls = (pulls * ONE).astype(np.int64)
+        if shares is not None:
+            whole_shares = (shares * ONE).astype(np.int64) + 1
+            totals = np.add.reduceat(whole_shares.take(level.order[0]), level.starts)
+            node = level.node if len(totals) > 1 else 0
+            before = (np.add.accumulate(totals) - totals)[node]  # may wrap around; differences stay exact
+            beyond = (totals + 1)[node]
+
+        gains, step = self.room, max(1, BLOCK // len(level.node))
+        for d in range(0, len(gains), step):
+            order, gain = level.order[d : d + step], gains[d : d + step]
+            if shares is not None:
+                left = _running_sum(whole_shares, order)
+                left -= before
+                balance = np.multiply(left, beyond - left, dtype=float)
+            if criterion == "error":  # a lone node, with pulls = weight × target
+                pull = _running_sum(whole_pulls[0], order)
+                pull -= pull.item(0, -1) // 2
+                np.multiply(np.abs(pull, out=pull), 1 / ONE, out=gain)
             elif criterion == "entropy":  # (14.32)
                 assert means is not None
-                gain[:] = -xlogx(left) - xlogx(1 - left)
-                for pull, mean, own in zip(pulls, means, xlogx(means), strict=True):
-                    p = mean.take(level.node)
-                    on_left = pull.take(order).cumsum(axis=1) + p * left
-                    gain += xlogx(on_left) + xlogx(p - on_left) - own.take(level.node)
+                share, p = left / ONE, means.take(level.node, 1)
+                gain[:] = -xlogx(share) - xlogx(1 - share) - xlogx(means).sum(axis=0)[level.node]
+                for c in range(len(pulls)):
+                    on_left = _running_sum(whole_pulls[c], order) / ONE + p[c] * share
+                    gain += xlogx(on_left) + xlogx(p[c] - on_left)
             else:  # the Gini index (14.33) is the squared error of one-of-K targets
-                np.square(pulls[0].take(order).cumsum(axis=1), out=gain)
+                gain[:] = _running_sum(whole_pulls[0], order)
+                gain *= gain
                 for c in range(1, len(pulls)):
-                    gain += pulls[c].take(order).cumsum(axis=1) ** 2
+                    gain += np.square(_running_sum(whole_pulls[c], order), dtype=float)
                 gain /= balance
-        gains.put(self.blocked, -1.0)
+        gains.put(self.blocked, -np.inf)
         return gains
 
     @staticmethod
@@ -116,14 +129,18 @@ class SplitSearch:
         return divmod(int(good.argmax()), gains.shape[1])
 
     def best_of_each(self, gains: FloatArray) -> tuple[IntArray, IntArray, NDArray[np.bool_]]:
-        """Return ``best`` for every node, and whether the node has a split at all."""
+        """Choose as ``best`` does, in every node.
+
+        Return, for each position, its index in the flattened (D, n) arrays under its node's chosen feature;
+        and for each node, the position of its split and whether it has one.
+        """
         level = self.level
-        by_feature = np.maximum.reduceat(gains, level.starts, axis=1)
-        best = np.maximum.reduce(by_feature)
-        enough = _as_good_as(best)
-        feature = (by_feature >= enough).argmax(axis=0)
-        good = (gains[feature.take(level.node), level.positions] >= enough.take(level.node)).nonzero()[0]
-        return feature, good.take(good.searchsorted(level.starts)), best > -1
+        by_feature = np.maximum.reduceat(gains, level.starts, 1)
+        enough = _as_good_as(np.maximum.reduce(by_feature))
+        feature = (by_feature >= enough).argmax(0)
+        chosen = (feature * len(level.node))[level.node] + level.positions
+        good = (gains.take(chosen) >= enough[level.node]).nonzero()[0]
+        return chosen, good[good.searchsorted(level.starts)], np.isfinite(enough)
 
 
 def midpoint(below: Any, above: Any) -> Any:
@@ -137,14 +154,15 @@ def unit_of(values: FloatArray) -> float:
     return math.ldexp(0.5, math.frexp(np.abs(values).max())[1])
 
 
-def _as_good_as(gain: Any) -> Any:
-    return gain - (TIE * abs(gain) + NOISE)
-
-
-def _balance(left: FloatArray) -> FloatArray:
-    return np.maximum(left * (1 - left), NOISE)
-
-
 def xlogx(p: FloatArray) -> FloatArray:
     """Return p ln p, with 0 ln 0 = 0; rounding can leave p just below zero."""
     return p * np.log(np.maximum(p, TINY))
+
+
+def _running_sum(values: NDArray[np.int64], order: IntArray) -> NDArray[np.int64]:
+    ordered = values.take(order)
+    return np.add.accumulate(ordered, 1, out=ordered)
+
+
+def _as_good_as(gain: Any) -> Any:
+    return gain * (1 - TIE) - NOISE

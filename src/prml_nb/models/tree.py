@@ -244,85 +244,77 @@ def fit_tree(
 
 def _grow(data: Data, criterion: str, max_depth: int | None) -> Tree:
     """Split all nodes of a level at once, so that the number of numpy calls grows with depth alone."""
-    regression, N = criterion == "squared", len(data.t)
+    regression, N, K = criterion == "squared", len(data.t), len(data.classes)
     weight_unit, target_unit = unit_of(data.weights), unit_of(data.t) if regression else 1.0
-    w, t = np.maximum(data.weights / weight_unit, TINY), data.t / target_unit if regression else data.t
-    K = 1 if regression else len(data.classes)
-    pulls = np.empty((1 if (criterion, K) == ("gini", 2) else K, N))  # a second class would repeat the first
-    shares = None if w.min() == w.max() else np.empty(N)
+    w, t = np.maximum(data.weights / weight_unit, TINY), data.t / target_unit
+    one_of_k = not regression and (criterion, K) != ("gini", 2)  # for two classes, Gini needs only t = 0 or 1
+    pulls, shares = np.empty((K if one_of_k else 1, N)), None if w.min() == w.max() else np.empty(N)
 
-    level, first = Level.root(data.X), 0  # first is the number of the level's first node
+    level = Level.root(data.X)
     statistics, splits = [], []
     for depth in progress(itertools.count(), "fit_tree: level"):
-        rows = level.order[0]
-        row_weights, targets = w.take(rows), t.take(rows)
-        weight = np.add.reduceat(row_weights, level.starts)
-        share = row_weights / weight.take(level.node)
-        if regression:
-            mean, impurity, pull = _number_statistics(level, targets, share)
-        else:
-            mean, impurity, pull = _class_statistics(level, targets, share, K, criterion)
-        statistics.append((mean.T, weight, impurity))
+        rows, starts = level.order[0], level.starts
+        row_weights, row_t = w[rows], t[rows]
+        targets = row_t == np.arange(K)[:, None] if one_of_k else row_t
+        weight = np.add.reduceat(row_weights, starts)
+        mean = np.add.reduceat(row_weights * targets, starts, -1) / weight
+        share, deviation = row_weights / weight[level.node], targets - mean.take(level.node, -1)
+        mean, variance, pull = (
+            _refine(level, mean, share, deviation) if regression else (mean, None, share * deviation)
+        )
+        statistics.append((weight, mean, variance))
         if depth == max_depth:
             break
 
-        for c in range(len(pulls)):
-            pulls[c][rows] = pull[c]
+        for c, channel in enumerate(pull if one_of_k else [pull]):
+            pulls[c][rows] = channel
         if shares is not None:
             shares[rows] = share
         search = SplitSearch(level)
-        feature, position, possible = search.best_of_each(search.gains(criterion, pulls, shares, mean))
-        mixed = np.minimum.reduceat(targets, level.starts) < np.maximum.reduceat(targets, level.starts)
-        parents = (possible & mixed).nonzero()[0]
-        if not len(parents):
+        chosen, position, possible = search.best_of_each(search.gains(criterion, pulls, shares, mean))
+        divided = possible & (np.minimum.reduceat(row_t, starts) < np.maximum.reduceat(row_t, starts))
+        cut = chosen[position[divided]]
+        if not len(cut):
             break
-        d, i = feature.take(parents), position.take(parents)
-        splits.append((first + parents, d, level.x[d, i], level.x[d, i + 1]))
-        first += len(weight)
-        level = level.divide(parents, feature, position, N)
+        splits.append((divided, cut // len(rows), level.x.take(cut), level.x.take(cut + 1)))
+        level = level.divide(divided, chosen, position, N)
 
-    mean, weight, impurity = map(np.concatenate, zip(*statistics, strict=True))
-    depths = np.arange(len(statistics)).repeat([len(weights) for _, weights, _ in statistics])
+    weights, means, variances = zip(*statistics, strict=True)
+    depths = np.arange(len(weights)).repeat([len(weight) for weight in weights])
+    mean = np.concatenate(means, axis=-1)
     with np.errstate(over="ignore"):  # only the reported totals can overflow
-        weight, impurity = weight * weight_unit, impurity * target_unit * target_unit
+        weight = np.concatenate(weights) * weight_unit
+        if regression:
+            mean, impurity = mean[None] * target_unit, np.concatenate(variances) * target_unit * target_unit
+        else:
+            mean = mean if one_of_k else np.array([1 - mean, mean])
+            terms = mean * (1 - mean) if criterion == "gini" else 0 - xlogx(mean)  # (14.33), (14.32)
+            impurity = terms.sum(axis=0)
     classes = None if regression else data.classes
-    links = _link(splits, len(mean))
-    return Tree(criterion, classes, data.columns, *links, depths, mean * target_unit, weight, impurity)
+    return Tree(
+        criterion, classes, data.columns, *_link(splits, depths), depths, mean.T.copy(), weight, impurity
+    )
 
 
-def _number_statistics(level: Level, t: FloatArray, share: FloatArray) -> tuple[FloatArray, ...]:
-    """Return each node's mean, shape (1, nodes), and variance, and each position's pull, shape (1, n)."""
-    rough = np.add.reduceat(share * t, level.starts)
-    deviation = t - rough.take(level.node)
+def _refine(level: Level, mean: FloatArray, share: FloatArray, deviation: FloatArray) -> tuple[Any, ...]:
+    """Return each node's mean and variance, and each position's pull, for targets of any offset and scale."""
     correction = np.add.reduceat(share * deviation, level.starts)  # what rounding lost to a large offset
-    deviation -= correction.take(level.node)
+    deviation = deviation - correction[level.node]
     pull = share * deviation
-    variance = np.add.reduceat(pull * deviation, level.starts)
     # Give every node one scale, or a node of large targets would drown the next in the running sum.
     scale = np.add.reduceat(np.abs(pull), level.starts) + np.abs(correction) + TINY
-    return (rough + correction)[None], variance, (pull / scale.take(level.node))[None]
+    return mean + correction, np.add.reduceat(pull * deviation, level.starts), pull / scale[level.node]
 
 
-def _class_statistics(
-    level: Level, t: IntArray, share: FloatArray, K: int, criterion: str
-) -> tuple[FloatArray, ...]:
-    """Return each node's proportions, shape (K, nodes), and impurity, and the pulls, shape (K, n)."""
-    pull = share * (t == np.arange(K)[:, None])
-    p = np.add.reduceat(pull, level.starts, axis=1)
-    p /= np.add.reduce(p)
-    pull -= share * p.take(level.node, axis=1)
-    terms = p * (1 - p) if criterion == "gini" else 0 - xlogx(p)  # (14.33), (14.32)
-    return p, np.add.reduce(terms), pull
-
-
-def _link(splits: list[Any], n_nodes: int) -> tuple[IntArray, FloatArray, IntArray]:
+def _link(splits: list[Any], depths: IntArray) -> tuple[IntArray, FloatArray, IntArray]:
     """Return every node's feature, threshold and children, from the splits of each level."""
-    feature, threshold = np.zeros(n_nodes, dtype=np.intp), np.zeros(n_nodes)
-    children = np.arange(n_nodes).repeat(2).reshape(-1, 2)
+    feature, threshold = np.zeros(len(depths), dtype=np.intp), np.zeros(len(depths))
+    children = np.arange(len(depths)).repeat(2).reshape(-1, 2)
     if splits:
-        parents, features, below, above = map(np.concatenate, zip(*splits, strict=True))
+        divided, features, below, above = map(np.concatenate, zip(*splits, strict=True))
+        parents = divided.nonzero()[0]
         feature[parents], threshold[parents] = features, midpoint(below, above)
         # After the root, each level lists the left children of its parents, and then the right.
-        parent_of = np.concatenate([split[0] for split in splits for _side in range(2)])
-        children[parents] = 1 + parent_of.argsort(kind="stable").reshape(-1, 2)
+        in_order = np.concatenate([depths[parents]] * 2).argsort(kind="stable")
+        children[parents] = 1 + in_order.argsort().reshape(2, -1).T
     return feature, threshold, children
