@@ -6,6 +6,7 @@ The first two measure the built site, so run ``make book`` first. Each prints a 
 import argparse
 import gzip
 import os
+import subprocess
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,7 +16,7 @@ from urllib.request import url2pathname
 
 import nbformat
 from nbclient import NotebookClient
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Locator, sync_playwright
 
 from tools.lab import run_in_lab
 from tools.visit import Visit, find_chromium
@@ -26,7 +27,7 @@ STEPS = 30  # key presses for each slider
 
 Rows = Iterator[Iterable[object]]
 
-# Resolves to the milliseconds from the next arrow key until the first paint after `picture` has changed.
+# Resolves to the milliseconds from the next key press until the first paint after `picture` has changed.
 # A message posted from an animation frame arrives once the page has laid out and painted that frame.
 WATCH = """picture => {
     window.latency = new Promise((resolve) => {
@@ -61,19 +62,19 @@ def draw(ax, k):
     ax.set(xlabel="$x$", ylabel="$t$", xlim=(0, 1), ylim=(-1.5, 1.5))
     ax.legend(loc="lower left")
 """
-OURS = 'explore(draw, k=Slider(range(100), "k"), caption="A sine.", alt="A sine.")'
+OURS = 'explore(draw, k=Slider(range(400), "k"), caption="A sine.", alt="A sine.")'
 THEIRS = """
-@interact(k=IntSlider(0, 0, 99))
+@interact(k=IntSlider(0, 0, 399))
 def redraw(k):
     draw(plt.subplots(figsize=(5, 3.2))[1], k)
     plt.show()
 """
 
 
-def time_key(handle, picture, key: str) -> float:
+def time_key(picture: Locator, key: str) -> float:
     picture.evaluate(WATCH)
-    handle.page.keyboard.press(key)
-    return handle.page.evaluate("latency")
+    picture.page.keyboard.press(key)
+    return picture.page.evaluate("latency")
 
 
 def visits(browser: Browser) -> Iterator[tuple[str, Visit]]:
@@ -97,7 +98,7 @@ def sliders(browser: Browser) -> Rows:
                 slider.evaluate("slider => slider.scrollIntoView({block: 'end', behavior: 'instant'})")
                 slider.press("Home")
                 steps = min(STEPS, int(slider.get_attribute("max")))
-                times += [time_key(slider, figure, "ArrowRight") for _ in range(steps)]
+                times += [time_key(figure, "ArrowRight") for _ in range(steps)]
         if times:
             everything += times
             yield name, len(times), f"{median(times):.0f}", f"{max(times):.0f}"
@@ -116,19 +117,19 @@ def load(browser: Browser) -> Rows:
 
 def live(browser: Browser) -> Rows:
     """A live slider in JupyterLab beside `interact`, on one function, in turns, at values not seen before."""
-    yield "explore, ms", "interact, ms", "Ratio"
+    yield "Move", "explore, ms", "interact, ms", "Ratio"
     with run_in_lab(browser, [SHARED, OURS, THEIRS]) as page:
         page.wait_for_selector(".widget-interact img")
         parts = [(".prml-figure", ".widget-html"), (".widget-interact", ".widget-output")]
-        times: list[list[float]] = [[], []]
-        for _ in range(STEPS):
-            for (widget, picture), record in zip(parts, times, strict=True):
-                handle = page.locator(f"{widget} .noUi-handle")
-                handle.focus()
-                page.wait_for_timeout(300)  # until the kernel and the page are idle again
-                record.append(time_key(handle, page.locator(f"{widget} {picture}").first, "ArrowRight"))
-    ours, theirs = map(median, times)
-    yield f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}×"
+        for move, key in [("a step (the next is drawn ahead)", "ArrowRight"), ("a jump", "PageUp")]:
+            times: list[list[float]] = [[], []]
+            for _ in range(STEPS):
+                for (widget, picture), record in zip(parts, times, strict=True):
+                    page.locator(f"{widget} .noUi-handle").focus()
+                    page.wait_for_timeout(200)  # until the kernel and the page are idle again
+                    record.append(time_key(page.locator(f"{widget} {picture}").first, key))
+            ours, theirs = map(median, times)
+            yield move, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}×"
 
 
 def notebooks(_: Browser) -> Rows:
@@ -142,7 +143,7 @@ def notebooks(_: Browser) -> Rows:
 def run_all(path: Path, static: str) -> str:
     client = NotebookClient(nbformat.read(path, 4), shutdown_kernel="immediate")
     start = time.perf_counter()
-    client.execute(cwd=path.parent, env=os.environ | {"PRML_NB_STATIC": static})
+    client.execute(cwd=path.parent, env=os.environ | {"PRML_NB_STATIC": static}, stderr=subprocess.DEVNULL)
     return f"{time.perf_counter() - start:.1f}"
 
 

@@ -1,5 +1,6 @@
 """What an author sees: the output of `explore`, and its refusals."""
 
+import functools
 import re
 from pathlib import Path
 
@@ -39,6 +40,19 @@ def test_a_live_error_replaces_the_picture_until_the_slider_moves_on(monkeypatch
     assert "at a = 0: ZeroDivisionError" in picture.value and "<svg" not in picture.value
     back.click()
     assert slider.index == 1 and "<svg" in picture.value
+
+
+def test_later_cells_may_reuse_names(monkeypatch, shown):
+    monkeypatch.delenv("PRML_NB_STATIC")
+    notebook = {"__name__": "__main__", "cache": functools.cache, "a": 10}
+    exec("def plain(k): return a + k", notebook)
+    exec("@cache\ndef cached(k): return a * k", notebook)
+    exec("def draw(ax, k): return {'a': a, 'plain': plain(k), 'cached': cached(k)}", notebook)
+    explore(notebook["draw"], k=Slider([1, 2], "k"), **WORDS)
+    notebook["a"] = 0
+    picture, row, _ = shown[0].children
+    row.children[-1].index = 1
+    assert re.findall("<b>(.*?)</b>", picture.value) == ["10", "12", "20"]
 
 
 def test_too_many_frames_are_refused_before_any_is_drawn():

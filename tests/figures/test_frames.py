@@ -84,14 +84,6 @@ def test_only_the_artist_that_moves_differs_between_frames():
     assert sum(a != b for a, b in zip(left, next_left, strict=True)) == 1
 
 
-def test_later_cells_may_reuse_names():
-    notebook = {}
-    exec("a = 1\ndef helper(): return a\ndef draw(ax): return {'a': a, 'helper': helper()}", notebook)
-    frames = Frames(notebook["draw"], {})
-    notebook["a"] = 2
-    assert all("<b>1</b>" in item for item in frames[()].readout)
-
-
 def test_a_legend_without_a_place_lies_between_the_axes_and_the_title():
     drawn = []
 

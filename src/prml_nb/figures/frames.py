@@ -3,7 +3,6 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping
-from types import FunctionType
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -54,7 +53,7 @@ class Frames:
                 f"the function must take its axes, then exactly {list(controls)}: {error}"
             ) from None
 
-        self.draw, self.controls = _with_present_globals(draw), controls
+        self.draw, self.controls = draw, controls
         self.start = tuple(control.start for control in controls.values())
         width, usual_height, self.zoom = SIZES[count]
         with matplotlib.rc_context(STYLE):
@@ -116,20 +115,3 @@ class Frames:
             f'style="--zoom:{self.zoom}">{pictures}</div>'
             f'<div class="prml-readout">{readout}</div>'
         )
-
-
-def _with_present_globals(draw: Draw) -> Draw:
-    """Tie `draw` and its helpers to today's notebook variables, since a later cell may reuse their names."""
-    if not isinstance(draw, FunctionType):
-        return draw
-    namespace: dict[str, Any] = {}
-
-    def tied(item: Any) -> Any:
-        if not (isinstance(item, FunctionType) and item.__globals__ is draw.__globals__):
-            return item
-        copy = FunctionType(item.__code__, namespace, item.__name__, item.__defaults__, item.__closure__)
-        copy.__kwdefaults__, copy.__dict__ = item.__kwdefaults__, item.__dict__
-        return copy
-
-    namespace.update({name: tied(item) for name, item in draw.__globals__.items()})
-    return tied(draw)

@@ -1,25 +1,39 @@
 """A figure for Jupyter: ipywidgets that draw each frame when it is asked for."""
 
+import time
+from contextlib import suppress
+from functools import cache
 from html import escape
+from types import FunctionType
 from typing import Any
 
 import ipywidgets as widgets
 
 from .controls import Choice, Control, Player
-from .frames import Frames
+from .frames import Draw, Frames
 from .text import as_html, as_plain
 
 
 def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> widgets.VBox:
     """Return the picture, its controls and its caption. An error in the default frame is raised."""
-    picture = widgets.HTML(frames.html(frames[frames.start], alt))
+    frames.draw = _with_present_globals(frames.draw)
+    frame_at = cache(frames.__getitem__)
+    picture = widgets.HTML(frames.html(frame_at(frames.start), alt))
     inputs, rows = zip(*map(_control_row, frames.controls.values()), strict=True)
 
-    def redraw(_: Any) -> None:
+    def redraw(change: Any) -> None:
+        index = [widget.index for widget in inputs]
         try:
-            picture.value = frames.html(frames[tuple(widget.index for widget in inputs)], alt)
+            picture.value = frames.html(frame_at(tuple(index)), alt)
         except RuntimeError as error:  # Jupyter would hide it in the log, and leave a stale picture
             picture.value = f'<pre class="prml-error" role="alert">{escape(str(error))}</pre>'
+        # One step is usually followed by another, so draw that frame while the reader looks at this one.
+        moved, step = inputs.index(change.owner), change.new - change.old
+        index[moved] += step
+        if abs(step) == 1 and 0 <= index[moved] < frames.shape[moved]:
+            time.sleep(0.002)  # lets the kernel's other thread send the picture first
+            with suppress(RuntimeError):  # not cached, so it will show if the reader gets there
+                frame_at(tuple(index))
 
     for widget in inputs:
         widget.observe(redraw, "index")
@@ -47,3 +61,22 @@ def _step_button(slider: widgets.SelectionSlider, step: int) -> widgets.Button:
     button = widgets.Button(icon=f"step-{name}", tooltip=f"Step {name}")
     button.on_click(move)
     return button
+
+
+def _with_present_globals(draw: Draw) -> Draw:
+    """Tie `draw` and its helpers to the variables as they are now: later cells may reuse their names."""
+    if not isinstance(draw, FunctionType):
+        return draw
+    namespace: dict[str, Any] = {}
+
+    def tied(item: Any) -> Any:
+        if isinstance(item, type(cache(print))) and item.__module__ == draw.__module__:
+            return cache(tied(item.__wrapped__))
+        if not (isinstance(item, FunctionType) and item.__globals__ is draw.__globals__):
+            return item
+        copy = FunctionType(item.__code__, namespace, item.__name__, item.__defaults__, item.__closure__)
+        copy.__kwdefaults__, copy.__dict__ = item.__kwdefaults__, item.__dict__
+        return copy
+
+    namespace.update({name: tied(item) for name, item in draw.__globals__.items()})
+    return tied(draw)

@@ -71,9 +71,10 @@
   async function connect(figure) {
     const frames = await unpack(figure.dataset.frames);
     const form = figure.querySelector(".prml-controls");
+    const controls = [...figure.querySelectorAll(".prml-control")];
     const targets = figure.querySelectorAll(".prml-panels > svg, .prml-readout");
     const show = () => {
-      const index = [...form.children].map(readControl).reduce((flat, [i, size]) => flat * size + i, 0);
+      const index = controls.map(readControl).reduce((flat, [i, size]) => flat * size + i, 0);
       frames[index].forEach((parts, i) => patch(targets[i], parts));
     };
     form.addEventListener("input", show);
