@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from .inputs import FloatArray, IntArray
 
-TIE = 1e-9  # values closer than this, relative to their size, are equal: rounding must not choose
+TIE = 1e-11  # values closer than this, relative to their size, are equal: rounding must not choose
 NOISE = 1e-14  # what rounding can leave of terms that should cancel, and whose sizes add up to one
 TINY = 1e-300
 BLOCK = 2**15  # entries to work on at a time, so that temporary arrays stay in the cache
