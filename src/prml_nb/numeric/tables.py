@@ -1,0 +1,117 @@
+"""Small tables of numbers, with exact forms beside their decimals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from ..symbolic.printing import latex
+from ..symbolic.rendering import math, prose
+from .estimates import Estimate
+
+STYLE = " ".join(files(__package__).joinpath("tables.css").read_text("utf-8").split())
+STANDARD_ERRORS = 4
+LONGEST_EXACT_FORM, MOST_ENTRIES = 60, 6  # characters of LaTeX; entries of an array
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """Rows of values under column headings. It displays itself."""
+
+    rows: Mapping[str, Sequence[Any]]
+    columns: Sequence[str]
+    digits: int
+    footer: str = ""
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{label}: {', '.join(map(str, row))}" for label, row in self.rows.items())
+
+    def _repr_html_(self) -> str:
+        head = "".join(f'<th scope="col">{prose(column)}</th>' for column in self.columns)
+        body = "".join(
+            f'<tr><th scope="row">{prose(label)}</th>{"".join(f"<td>{self._cell(v)}</td>" for v in row)}</tr>'
+            for label, row in self.rows.items()
+        )
+        footer = f"<p>{self.footer}</p>" if self.footer else ""
+        grid = f"<table><thead><tr><td></td>{head}</tr></thead><tbody>{body}</tbody></table>"
+        return f'<style>{STYLE}</style><div class="prml-table">{grid}{footer}</div>'
+
+    def _cell(self, value: Any) -> str:
+        if value is None or isinstance(value, str):
+            return prose(value or "")
+        if isinstance(value, Estimate):
+            return f"{self._decimal(value.mean)} ± {value.error:.1g}"
+        if np.ndim(value) > 0:
+            array = np.asarray(value, dtype=float)
+            if array.size > MOST_ENTRIES:
+                return (
+                    f"{' × '.join(map(str, array.shape))} values, norm {self._decimal(np.linalg.norm(array))}"
+                )
+            return "<br>".join(", ".join(map(self._decimal, row)) for row in np.atleast_2d(array))
+        if isinstance(value, (int, np.integer, sp.Integer)):
+            return str(value).replace("-", "−")
+        if isinstance(value, sp.Expr) and not value.is_number:
+            return math(latex(value))
+        if isinstance(value, sp.Expr) and not value.has(sp.Float) and len(latex(value)) <= LONGEST_EXACT_FORM:
+            return f"{math(latex(value))} = {self._decimal(value)}"
+        return self._decimal(value)
+
+    def _decimal(self, value: Any) -> str:
+        number = float(value)
+        plain = abs(number) < 1e-12 or 10.0 ** (2 - self.digits) <= abs(number) < 1e7
+        return (f"{number:z.{self.digits}f}" if plain else f"{number:.2e}").replace("-", "−")
+
+
+def table(rows: Mapping[str, Sequence[Any]], columns: Sequence[str], *, digits: int = 6) -> Table:
+    """Display labelled rows of numbers, exact values or text. ``$...$`` is mathematics; None is blank.
+
+    Examples
+    --------
+    >>> table({"tree A": [0.25, 2]}, ["error", "leaves"])
+    tree A: 0.25, 2
+    """
+    for label, row in rows.items():
+        if len(row) != len(columns):
+            raise ValueError(f"row {label!r} has {len(row)} values for {len(columns)} columns")
+    return Table(rows, columns, digits)
+
+
+def compare(
+    rows: Mapping[str, Sequence[Any]], columns: Sequence[str], *, tolerance: float = 1e-9, digits: int = 6
+) -> Table:
+    """Display a table in which each row holds one quantity found by several routes. Raise if they differ.
+
+    Each value, a number or an array, must lie within ``tolerance * (1 + |first|)`` of the first in its row.
+    A ``monte_carlo`` estimate must lie within four standard errors of it.
+
+    Examples
+    --------
+    >>> compare({"mean": [4, 4.1]}, ["derived", "optimiser"])
+    Traceback (most recent call last):
+    AssertionError: mean: derived gives 4, but optimiser gives 4.1
+    """
+    table(rows, columns)
+    for label, row in rows.items():
+        values = [(column, value) for column, value in zip(columns, row, strict=True) if value is not None]
+        if len(values) < 2:
+            raise ValueError(f"row {label!r} needs two values to compare")
+        (source, first), *others = values
+        for column, value in others:
+            if not _agree(np.asarray(first, dtype=float), value, tolerance):
+                raise AssertionError(f"{label}: {source} gives {first}, but {column} gives {value}")
+    mantissa, exponent = f"{tolerance:.0e}".split("e")
+    bound = ("" if mantissa == "1" else rf"{mantissa} \times ") + f"10^{{{int(exponent)}}}"
+    footer = f"Each row agrees to within {math(bound)}"
+    if any(isinstance(value, Estimate) for row in rows.values() for value in row):
+        footer += f", or within {STANDARD_ERRORS} standard errors (±) where it is sampled"
+    return Table(rows, columns, digits, footer + ".")
+
+
+def _agree(first: np.ndarray, value: Any, tolerance: float) -> bool:
+    if isinstance(value, Estimate):
+        return bool(abs(first - value.mean) <= STANDARD_ERRORS * value.error)
+    other = np.asarray(value, dtype=float)
+    return other.shape == first.shape and bool(np.all(abs(other - first) <= tolerance * (1 + abs(first))))

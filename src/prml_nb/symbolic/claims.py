@@ -1,0 +1,216 @@
+"""Read a step: which symbols are sizes, which indices mean "for all", which hypotheses are definitions."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from .notation import NAMED, Entry, declared, families, free_parts, shape, split
+
+# A relation is the set of signs that it allows for lhs - rhs.
+RELATIONS = {
+    "==": frozenset({0}),
+    "!=": frozenset({-1, 1}),
+    "<": frozenset({-1}),
+    "<=": frozenset({-1, 0}),
+    ">": frozenset({1}),
+    ">=": frozenset({0, 1}),
+}
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A definition or an assumption with its name in words, made by ``define`` or ``assume``."""
+
+    formula: sp.Basic
+    status: str
+    reason: str = ""
+    tag: str = ""
+
+    @property
+    def lhs(self) -> sp.Expr:
+        return self.formula.lhs
+
+    @property
+    def rhs(self) -> sp.Expr:
+        return self.formula.rhs
+
+    def _repr_html_(self) -> str:
+        from .derivation import show
+
+        return show(self)._repr_html_()
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """``lhs relation rhs`` for all values of ``every``, except where the pair ``unless_equal`` coincides."""
+
+    source: Statement
+    lhs: sp.Expr
+    relation: str  # a key of RELATIONS, or "in" when rhs is a finite set
+    rhs: sp.Expr
+    every: tuple[sp.Expr, ...] = ()
+    unless_equal: tuple[sp.Expr, ...] = ()
+
+
+def exact(value: object) -> sp.Basic:
+    """Return value as sympy, with each float read as the decimal that was typed."""
+    try:
+        expr = sp.sympify(value, strict=True)
+    except sp.SympifyError:
+        raise TypeError(f"expected a sympy expression or a number, not {value!r}") from None
+    floats = {
+        f: sp.Rational(repr(float(f)) if f._prec <= 53 and float(f) else str(f)) for f in expr.atoms(sp.Float)
+    }
+    return expr.xreplace(floats)
+
+
+def statements(given: object) -> Iterator[Statement]:
+    """Yield the hypotheses in one formula, or in any nesting of lists and And."""
+    if isinstance(given, Statement):
+        parts = sp.And.make_args(given.formula)
+        yield from (replace(given, formula=part) for part in sp.ordered(parts))
+    elif isinstance(given, (list, tuple, set)):
+        for item in given:
+            yield from statements(item)
+    elif given not in (True, sp.true):
+        yield from statements(Statement(exact(given), "given"))
+
+
+def _scalars(*sides: sp.Expr) -> list[sp.Expr]:
+    """Turn a statement about matrices into one about a general entry. Zero stands for a matrix of zeros."""
+    shapes = {shape(side) or (1, 1) for side in sides if side != 0} or {(1, 1)}
+    if len(shapes) > 1:
+        raise ValueError(f"the two sides have different shapes: {' and '.join(sorted(map(str, shapes)))}")
+    i, j = (1 if n == 1 else sp.Idx(name, (1, n)) for name, n in zip("ij", shapes.pop(), strict=True))
+    return [Entry(side, i, j) if shape(side) else side for side in sides]
+
+
+def _read(source: Statement) -> Hypothesis:
+    formula, pair = exact(source.formula), ()
+    if isinstance(formula, sp.Implies) and isinstance(formula.args[0], sp.Ne):
+        pair, formula = formula.args[0].args, formula.args[1]
+    if formula is sp.false:
+        return Hypothesis(source, sp.S.Zero, "==", sp.S.One)
+    if isinstance(formula, sp.Contains) and not pair:
+        name, values = formula.args
+        if isinstance(name, NAMED) and isinstance(values, sp.FiniteSet) and all(v.is_number for v in values):
+            return Hypothesis(source, name, "in", values)
+    if not isinstance(formula, sp.Rel) or (pair and formula.rel_op != "=="):
+        raise TypeError(
+            f"given: {source.formula} is not a hypothesis; write Eq(a, b), an inequality, "
+            "Contains(t, FiniteSet(-1, 1)) or Implies(Ne(m, l), Eq(a, b))"
+        )
+    if shape(formula.lhs) or shape(formula.rhs):
+        lhs, rhs = _scalars(formula.lhs, formula.rhs)
+        return Hypothesis(source, lhs, formula.rel_op, rhs)
+    unknowns = list(formula.atoms(sp.Indexed, AppliedUndef) or formula.free_symbols)
+    if formula.rel_op == "==" and len(unknowns) == 1 and not pair:
+        polynomial = (formula.lhs - formula.rhs).xreplace({unknowns[0]: (x := sp.Dummy())}).as_poly(x)
+        if polynomial is not None and polynomial.domain in (sp.ZZ, sp.QQ) and polynomial.degree() > 1:
+            roots = polynomial.ground_roots()
+            if sum(roots.values()) == polynomial.degree():  # t**2 = 1 says that t is -1 or 1
+                return Hypothesis(source, unknowns[0], "in", sp.FiniteSet(*roots))
+    return Hypothesis(source, formula.lhs, formula.rel_op, formula.rhs, unless_equal=pair)
+
+
+class Claim:
+    """``lhs relation rhs`` under hypotheses, sorted into what both routes of the checker need."""
+
+    def __init__(self, lhs: object, relation: str, rhs: object, given: object = ()) -> None:
+        if relation not in RELATIONS:
+            raise ValueError(f"relation must be one of {', '.join(RELATIONS)}, not {relation!r}")
+        self.typed, self.relation = (exact(lhs), exact(rhs)), relation
+        for side in self.typed:
+            if not isinstance(side, (sp.Expr, sp.MatrixBase)):
+                raise TypeError(
+                    f"each side must be an expression, not {side}; pass a relation as relation='<='"
+                )
+        self.lhs, self.rhs = _scalars(*self.typed)
+        self.given = list(dict.fromkeys(statements(given)))
+        read = [_read(source) for source in self.given]
+        self.whole = sp.Tuple(self.lhs, self.rhs, *(sp.Tuple(h.lhs, h.rhs) for h in read))
+        self._find_ranges()
+        # An index in a hypothesis means "for all", unless another, such as j < K, singles it out.
+        plain = [h for h in read if not sp.Tuple(h.lhs, h.rhs).has(sp.Indexed, AppliedUndef, Entry)]
+        self._general = self.indices.difference(*(free_parts(sp.Tuple(h.lhs, h.rhs)) for h in plain))
+        self.definitions: dict[sp.Basic, Hypothesis] = {}
+        self.constraints: list[Hypothesis] = []
+        self.quantified: dict[Statement, tuple[sp.Expr, ...]] = {}
+        for hypothesis in sorted(read, key=lambda h: h.source.status != "defined"):
+            self._file(hypothesis)
+
+    def without_constraints(self, definitions: bool) -> "Claim":
+        """Return the same claim with no constraints, and with or without its definitions."""
+        bare = copy(self)
+        bare.constraints, bare.definitions = [], self.definitions if definitions else {}
+        return bare
+
+    def _find_ranges(self) -> None:
+        limits = {limit for total in self.whole.atoms(sp.Sum, sp.Product) for limit in total.limits}
+        self.ranges = {i: (i.lower, i.upper) for i in self.whole.atoms(sp.Idx) if i.upper is not None}
+        shapes = [matrix.shape for matrix in self.whole.atoms(sp.MatrixSymbol, sp.Identity)]
+        ends = sp.Tuple(*(limit[1:] for limit in limits), *self.ranges.values(), *shapes)
+        free = set(free_parts(self.whole))
+        self.sizes = {part for part in free_parts(ends) if isinstance(part, sp.Symbol) and part in free}
+        subscripts = sp.Tuple(*(element.indices for element in self.whole.atoms(sp.Indexed)))
+        arguments = {
+            a for f in self.whole.atoms(AppliedUndef, sp.KroneckerDelta) for a in f.args if a.is_integer
+        }
+        self.indices = {
+            part for part in {*free_parts(subscripts), *arguments} if isinstance(part, (sp.Symbol, sp.Idx))
+        } | self.whole.atoms(sp.Idx)
+        self.indices -= self.sizes
+        for index in self.indices - set(self.ranges):  # a plain k has the range over which k is summed
+            spans = {tuple(limit[1:]) for limit in limits if limit[0] == index}
+            if len(spans) == 1:
+                self.ranges[index] = spans.pop()
+
+    def _file(self, hypothesis: Hypothesis) -> None:
+        """File a hypothesis as a definition if it can be one, and as a constraint otherwise."""
+        h = hypothesis
+        if h.relation == "==" and not h.unless_equal:
+            for name, meaning in ((h.lhs, h.rhs), (h.rhs, h.lhs)):
+                if self._defines(name, meaning, h.source.status == "defined"):
+                    family, parameters = split(name)
+                    self.definitions[family] = self._quantify(replace(h, lhs=name, rhs=meaning), parameters)
+                    return
+        if h.source.status == "defined":
+            raise ValueError(
+                f"{h.lhs} cannot be defined as {h.rhs}: it must be a name with distinct symbols as arguments, "
+                "defined once, without reference to itself or to other free indices"
+            )
+        every = self._general & set(free_parts(sp.Tuple(h.lhs, h.rhs, *h.unless_equal)))
+        self.constraints.append(self._quantify(h, tuple(sp.ordered(every))))
+
+    def _defines(self, name: sp.Expr, meaning: sp.Expr, explicit: bool) -> bool:
+        family, parameters = split(name)
+        if not isinstance(name, NAMED) or family in self.definitions or name in self.indices:
+            return False
+        if name in self.sizes and not meaning.is_Integer:
+            return False
+        mentioned = set(free_parts(meaning))
+        general = self._general | (mentioned - self.sizes - self.indices)  # f(a) = 0 speaks of one a
+        if not all(isinstance(p, (sp.Symbol, sp.Idx)) and (explicit or p in general) for p in parameters):
+            return False
+        if len(set(parameters)) < len(parameters) or (mentioned & self.indices) - set(parameters):
+            return False
+        reached = families(meaning)
+        for _ in self.definitions:
+            reached = reached.union(*(families(d.rhs) for f, d in self.definitions.items() if f in reached))
+        return family not in reached
+
+    def _quantify(self, h: Hypothesis, every: tuple[sp.Expr, ...]) -> Hypothesis:
+        """Rename the variables that mean "for all", so that no sum in the step captures them."""
+        self.quantified[h.source] = every
+        fresh = {
+            v: sp.Dummy(v.name, **declared(v) | ({"integer": True} if v in self.indices else {}))
+            for v in every
+        }
+        self.ranges |= {
+            fresh[v]: sp.Tuple(*self.ranges[v]).xreplace(fresh) for v in every if v in self.ranges
+        }
+        lhs, rhs, *pair = (e.xreplace(fresh) for e in (h.lhs, h.rhs, *h.unless_equal))
+        return replace(h, lhs=lhs, rhs=rhs, every=tuple(fresh.values()), unless_equal=tuple(pair))
