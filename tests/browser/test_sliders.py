@@ -173,6 +173,7 @@ ARTISTS = {
     "scatter": lambda ax: ax.scatter(
         *points.T, s=600 * points[:, 0], c=colors.blend(np.c_[x[0], 1 - x[0]][:30])
     ),
+    "off the scale": lambda ax: ax.fill_between(x[0], 0.2, np.exp(200 * (x[0] - 0.5)).clip(0.3)),
     "rings": lambda ax: ax.scatter(*points.T, s=600 * points[:, 0], fc="none", ec="red", lw=4 * points[:, 1]),
     "triangles": lambda ax: ax.scatter(*points.T, s=600 * points[:, 0], marker="^", alpha=0.6),
     "crosses": lambda ax: ax.scatter(*points.T, s=600 * points[:, 0], marker="x", lw=3),

@@ -61,6 +61,8 @@ class Choice(Control):
 
 def format_number(value: Any) -> str:
     """Write a number to about three significant figures, with a true minus sign."""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
     if isinstance(value, Integral):
         return _in_print(f"{value:,}")
     value = float(value)

@@ -23,6 +23,7 @@ from .text import EM, typeset
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom; y runs down, from the x axis
 FLIP = np.diag([1.0, -1.0, 1.0])
+FAR = 1e6  # pixels; browsers lose their way at much greater distances
 CIRCLE = np.asarray(Path.unit_circle().vertices)
 
 
@@ -48,7 +49,12 @@ class Renderer(RendererBase):
 
     def draw_path(self, gc: Any, path: Any, transform: Transform, rgbFace: Any = None) -> None:
         style = _style(gc, rgbFace)
-        data = path_data(path, _flipped(transform), is_line=rgbFace is None and not gc.get_hatch())
+        is_line = rgbFace is None and not gc.get_hatch()
+        drawn = path.vertices if path.codes is None else path.vertices[path.codes != Path.CLOSEPOLY]
+        points = transform.transform(drawn)
+        if not is_line and (np.abs(points) > FAR).any():
+            path, transform = path.transformed(transform).clip_to_bbox([[-FAR, -FAR], [FAR, FAR]]), Affine2D()
+        data = path_data(path, _flipped(transform), is_line=is_line)
         svg = "" if style == "fill:none;" else f'<path d="{data}" style="{style}"/>'
         if gc.get_hatch():
             tile = path_data(gc.get_hatch_path(), Affine2D().scale(72, -72).translate(0, 72))
@@ -57,8 +63,7 @@ class Renderer(RendererBase):
             svg += f'<pattern id="{_id(tile)}" width="72" height="72" patternUnits="userSpaceOnUse">{tile}'
             svg += f'</pattern><path d="{data}" fill="url(#{_id(tile)})"/>'
         if data and svg:
-            drawn = path.vertices if path.codes is None else path.vertices[path.codes != Path.CLOSEPOLY]
-            self._add(gc, svg, transform.transform(drawn))
+            self._add(gc, svg, points)
 
     def draw_markers(
         self, gc: Any, marker_path: Path, marker_trans: Any, path: Path, trans: Any, rgbFace: Any = None
@@ -131,11 +136,11 @@ class Renderer(RendererBase):
         return True
 
     def _stamp(self, gc: Any, points: Any, shapes: Iterable[str], styles: Iterable[str]) -> None:
-        """Draw a marker at each finite point."""
-        finite = np.isfinite(points).all(axis=1)
+        """Draw a marker at each point, except where it is NaN or out of reach."""
+        near = (np.abs(points) < FAR).all(axis=1)
         marks = [
             (style, shape % (x, -y))
-            for (x, y), shown, shape, style in zip(points.tolist(), finite, cycle(shapes), cycle(styles))
+            for (x, y), shown, shape, style in zip(points.tolist(), near, cycle(shapes), cycle(styles))
             if shown
         ]
         groups = groupby(marks, key=lambda mark: mark[0])
