@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+import timeit
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -188,6 +189,17 @@ def growth(fit: Callable[..., Any], labels: bool) -> float:
     return min(seconds(million) for _ in range(2)) / min(seconds(LARGE) for _ in range(3))
 
 
+def growth_of_lookups() -> float:
+    """Return the same for reading an array in a shuffled order, which every round and level must do."""
+
+    def seconds(N: int) -> float:
+        rng = np.random.default_rng(0)
+        values, orders = rng.random(N), [rng.permutation(N) for _ in range(LARGE.D)]
+        return min(timeit.repeat(lambda: [values.take(o)[0] for o in orders], timer=process_time, number=1))
+
+    return seconds(1_000_000) / seconds(LARGE.N)
+
+
 def peak_memory(fit: Callable[..., Any], labels: bool) -> float:
     """Return the peak memory of a fit to a million rows, the data included, as a multiple of the data."""
     X, t = data(LARGE._replace(N=1_000_000), labels)
@@ -217,3 +229,4 @@ def rows() -> Iterator[Row | Figure]:
         name = f"{model.name}; 1,000,000×10"
         yield Figure(f"Growth: {name}", partial(growth, fit, model.labels), "×", 12, "from 100,000 rows")
         yield Figure(f"Memory: {name}", partial(peak_memory, fit, model.labels), "×", 10, "of the data")
+    yield Figure("Growth: numpy's take alone; 1,000,000×10", growth_of_lookups, "×", note="the cache's doing")

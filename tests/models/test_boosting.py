@@ -98,7 +98,7 @@ def test_adaboost_answers_in_the_readers_labels(labels):
     model = fit_adaboost(pd.DataFrame(X), named.tolist(), rounds=4)
     assert_array_equal(model.predict(X), np.take(labels, plain.predict(X) > 0), strict=True)
     assert_allclose(model.data_weights(X, named), plain.data_weights(X, t))
-    with pytest.raises(ValueError, match="t must hold one of"):
+    with pytest.raises(ValueError, match="knows only the classes"):
         model.data_weights(X, t)
 
 
@@ -121,6 +121,13 @@ def test_residual_boosting_ignores_units_offsets_and_row_order(scale, offset):
     X = X * [1e-300, 1e300, 1] + [0, 0, 1.7e15]
     model = fit_residual_boosting(X[::-1], t[::-1] * scale + offset, rounds=30)
     assert_allclose((model.predict(X) - offset) / scale, expected, atol=1e-12 + offset * 2e-16)
+
+
+def test_a_row_that_repeats_counts_twice_in_residual_boosting():
+    X, t = sample(100)
+    w = np.random.default_rng(0).integers(1, 4, 100)
+    peer = GradientBoostingRegressor(n_estimators=20, learning_rate=1, max_depth=1).fit(X, t, w)
+    assert_allclose(fit_residual_boosting(X.repeat(w, 0), t.repeat(w), rounds=20).predict(X), peer.predict(X))
 
 
 def test_small_residuals_are_fitted_after_a_huge_one():

@@ -9,7 +9,17 @@ from scipy.stats import mode
 from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from prml_nb import fit_adaboost, fit_committee, fit_tree, make_blobs, make_sine, make_vector_lines
+from prml_nb import (
+    fit_adaboost,
+    fit_committee,
+    fit_glm,
+    fit_softmax,
+    fit_tree,
+    load_penguins,
+    make_blobs,
+    make_sine,
+    make_vector_lines,
+)
 
 regression_tree = partial(fit_tree, criterion="squared")
 
@@ -63,6 +73,16 @@ def test_members_may_miss_one_class_of_several():
     committee = fit_committee(fit_tree, range(21), t, members=100)
     assert {len(member.classes) for member in committee.members} == {2, 3}
     assert committee.predict([0, 5, 20]).tolist() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    "fit", [fit_tree, partial(fit_softmax, ridge=1.0), partial(fit_glm, family="logistic", ridge=1.0)]
+)
+def test_bagging_the_classifiers_on_penguins(fit):
+    birds = load_penguins()
+    X, t = birds[["bill_length_mm", "bill_depth_mm"]], birds["species"] == "Gentoo"
+    predicted = fit_committee(fit, X, t, members=5).predict(X)
+    assert predicted.dtype == bool and np.mean(predicted == t) > 0.9
 
 
 def test_constant_targets():

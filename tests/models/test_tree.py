@@ -213,6 +213,19 @@ def test_many_rows():
     assert_allclose(tree.predict(x), x // 37_500 * 37_500 + 37_499 / 2)
 
 
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("labels", [(0, 1), (1, 0)])
+def test_a_very_rare_or_very_light_class(criterion, labels):
+    x = np.arange(300_000)
+    t = np.take(labels, x == 200_000)
+    assert fit_tree(x, t, criterion=criterion, max_depth=1).nodes[0].threshold == 199_999.5
+    x, rare = x[:100], np.isin(x[:100], [70, 80])
+    tree = fit_tree(
+        x, np.take(labels, rare), criterion=criterion, max_depth=1, weights=np.where(rare, 1e-8, 1)
+    )
+    assert tree.nodes[0].threshold == 69.5
+
+
 def test_trees_of_one_leaf():
     assert fit_tree([7], [3], criterion="squared").predict([0]) == 3
     assert fit_tree([7, 7, 7], [0, 1, 1]).predict([0]) == 1

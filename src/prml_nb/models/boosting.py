@@ -8,7 +8,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .inputs import Columns, FloatArray, check_choice, check_integer, check_number, read_data, read_labels
+from .inputs import (
+    Columns,
+    FloatArray,
+    check_choice,
+    check_integer,
+    check_number,
+    read_data,
+    read_known_labels,
+)
 from .progress import progress
 from .results import Result, describe
 from .splits import BLOCK, NOISE, TIE, Level, SplitSearch, midpoint, unit_of
@@ -106,10 +114,10 @@ class AdaBoost(_Stumps):
 
     def data_weights(self, X: ArrayLike, t: ArrayLike) -> FloatArray:
         """Return the weights (14.18) that the next round would give to these rows, scaled to sum to one."""
-        f, labels = self._sum(X), read_labels(t)
-        if len(labels) != len(f) or not set(labels.tolist()) <= set(self.classes.tolist()):
-            raise ValueError(f"t must hold one of {self.classes.tolist()} for each of the {len(f)} rows of X")
-        return _normalised_exp(np.where(labels == self.classes[1], -f, f))
+        f, (negative, positive) = self._sum(X), read_known_labels(t, self.classes)
+        if len(positive) != len(f):
+            raise ValueError(f"X has {len(f)} rows but t has {len(positive)}: lengths must be equal")
+        return _normalised_exp((negative - positive) * f)
 
     def summary(self) -> str:
         rows = {"classes": self.classes, "rounds": len(self.history), "ending": self.ending}
@@ -182,7 +190,7 @@ def fit_adaboost(X: ArrayLike, t: ArrayLike, *, rounds: int, criterion: str = "e
     check_choice(criterion, "criterion", ("error", "gini"))
     data = read_data(X, t, target="binary")
     X = np.asfortranarray(data.X)  # each round reads one column
-    search, sign, positive = _stump_search(X), 2.0 * data.t - 1, data.t == 1
+    search, sign, positive = _stump_search(X, criterion), 2.0 * data.t - 1, data.t == 1
     log_w = np.zeros(len(sign))  # the weights themselves would overflow in a long run
     history: list[Round] = []
     ending = f"ran all {rounds} rounds"
@@ -190,9 +198,9 @@ def fit_adaboost(X: ArrayLike, t: ArrayLike, *, rounds: int, criterion: str = "e
         w = _normalised_exp(log_w)
         signed, mean = w * sign, w.dot(sign)
         if criterion == "error":
-            gains = search.gains(criterion, signed[None])
+            gains = search.gains(signed[None])
         else:
-            gains = search.gains(criterion, (signed - w * mean)[None], w)
+            gains = search.gains((signed - w * mean)[None], w)
         feature, threshold, on_right = _best_stump(search, gains, X)
         lead = signed.dot(on_right)  # of the second class over the first
         left, right = 1.0 if mean - lead > NOISE else -1.0, 1.0 if lead > NOISE else -1.0
@@ -246,7 +254,7 @@ def fit_residual_boosting(
     check_number(shrinkage, "shrinkage", 0, 1, ends="(]")
     data = read_data(X, t, target="numbers")
     X = np.asfortranarray(data.X)  # each round reads one column
-    search, N, unit = _stump_search(X), len(data.t), unit_of(data.t)
+    search, N, unit = _stump_search(X, "squared"), len(data.t), unit_of(data.t)
     residual, mean = data.t / unit, 0.0
     for _ in range(2):  # the second pass recovers what rounding lost to a large offset
         shift = float(residual.mean())
@@ -255,7 +263,7 @@ def fit_residual_boosting(
     history: list[Round] = []
     ending = f"ran all {rounds} rounds"
     for _ in progress(range(rounds), "fit_residual_boosting: round"):
-        gains = search.gains("squared", (residual / (N * math.sqrt(error) or 1))[None])
+        gains = search.gains((residual / (N * math.sqrt(error) or 1))[None])
         feature, threshold, on_right = _best_stump(search, gains, X)
         n_right = int(np.count_nonzero(on_right))
         left, right = float(residual.dot(~on_right)) / (N - n_right), float(residual.dot(on_right)) / n_right
@@ -270,8 +278,8 @@ def fit_residual_boosting(
     return ResidualBoosting(tuple(history), ending, data.columns, mean * unit)
 
 
-def _stump_search(X: FloatArray) -> SplitSearch:
-    search = SplitSearch(Level.root(X))
+def _stump_search(X: FloatArray, criterion: str) -> SplitSearch:
+    search = SplitSearch(Level.root(X), criterion)
     if len(search.blocked) == X.size:
         raise ValueError("X is the same in every row, so no stump can split it")
     return search

@@ -98,7 +98,7 @@ def fit_committee(
     targets = read_numbers(t, "t") if np.ndim(t) == 2 and np.shape(t)[1] > 1 else read_labels(t)
     text = targets.dtype.kind in "US"
     data = read_data(X, t, target="labels" if text else "vectors")
-    flat, N = np.ndim(X) == 1, len(targets)
+    flat, N = data.columns.width == 1 and np.ndim(X) == 1, len(targets)
     inputs = data.X[:, 0] if flat else data.X
     varies = (targets != targets[0]).any()
 

@@ -5,6 +5,7 @@ The nodes of one level of a tree lie side by side in the same arrays, and are se
 """
 
 import math
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ TINY = 1e-300
 BLOCK = 2**15  # entries to work on at a time, so that temporary arrays stay in the cache
 # Running sums are kept in integers, in units of 1/ONE. They are then exact, whatever the order of the rows,
 # and numpy adds them up several times as fast as floats.
-ONE = 2.0**60
+ONE = 2.0**62
 
 
 class Level:
@@ -34,7 +35,8 @@ class Level:
         self.starts, self.lasts = ends - sizes, ends - 1
         self.node = np.arange(len(sizes)).repeat(sizes)
         self.positions = np.arange(order.shape[1])
-        self.rank = self.positions - self.starts[self.node]  # position within the node
+        step = max(1, BLOCK // order.shape[1])
+        self.blocks = [slice(d, d + step) for d in range(0, len(order), step)]  # of features
 
     @classmethod
     def root(cls, X: FloatArray) -> Self:
@@ -46,26 +48,37 @@ class Level:
         return cls(order, x, np.array([len(X)]))
 
     def divide(self, divided: NDArray[np.bool_], chosen: IntArray, position: IntArray, N: int) -> Self:
-        """Return the left children of the divided nodes, then their right ones. N is the number of rows."""
+        """Return the next level, overwriting this one: the left children, and then the right.
+
+        chosen and position come from ``SplitSearch.best_of_each``; N is the number of rows at the root.
+        """
         side = np.empty(N, dtype=np.int8)  # of each row: 0 in a leaf, 1 left, 2 right
         goes_right = self.positions > position[self.node]
         side[self.order.take(chosen)] = np.left_shift(divided[self.node], goes_right)
-        sides, D = side.take(self.order).ravel(), len(self.order)
-        left, right = (sides == 1).nonzero()[0], (sides == 2).nonzero()[0]
-        moved = np.concatenate([left.reshape(D, -1), right.reshape(D, -1)], axis=1)  # and still sorted
         right_sizes = (self.lasts - position)[divided]
         sizes = np.concatenate([self.sizes[divided] - right_sizes, right_sizes])
-        return type(self)(self.order.take(moved), self.x.take(moved), sizes)
+        all_order, all_x, kept = self.order.ravel(), self.x.ravel(), 0
+        for block in self.blocks:  # in place, since fresh memory is slow to come by
+            order, x = self.order[block], self.x[block]
+            sides = side.take(order).ravel()
+            left, right = (sides == 1).nonzero()[0], (sides == 2).nonzero()[0]
+            moved = np.concatenate([left.reshape(len(x), -1), right.reshape(len(x), -1)], 1)  # still sorted
+            start, kept = kept, kept + moved.size
+            all_order[start:kept], all_x[start:kept] = order.take(moved.ravel()), x.take(moved.ravel())
+        D = len(self.x)
+        return type(self)(all_order[:kept].reshape(D, -1), all_x[:kept].reshape(D, -1), sizes)
 
 
 class SplitSearch:
     """Every split of a level: split (d, i) cuts a node between positions i and i + 1 of feature d."""
 
-    def __init__(self, level: Level) -> None:
-        self.level = level
+    def __init__(self, level: Level, criterion: str) -> None:
+        self.level, self.criterion = level, criterion
+        self.noise = NOISE if criterion in ("error", "entropy") else 1e-24  # the other gains are squares
         # The weight on each side of a split, if the rows have equal shares.
-        self.left: NDArray[Any] = (level.rank + 1.0) * (ONE / level.sizes)[level.node]
-        self.balance = self.left * np.maximum(ONE - self.left, 1.0)
+        right = (level.lasts[level.node] - level.positions) * (ONE / level.sizes)[level.node]
+        self.left: NDArray[Any] = ONE - right
+        self.balance = self.left * (right + 1)
         x = level.x.ravel()
         blocked = np.empty(level.x.shape, dtype=bool)
         np.equal(x[1:], x[:-1], out=blocked.ravel()[:-1])  # no threshold parts equal values
@@ -74,17 +87,14 @@ class SplitSearch:
         self.room = np.empty(level.x.shape)  # for the gains; each round of boosting overwrites the last
 
     def gains(
-        self,
-        criterion: str,
-        pulls: FloatArray,
-        shares: FloatArray | None = None,
-        means: FloatArray | None = None,
+        self, pulls: FloatArray, shares: FloatArray | None = None, means: FloatArray | None = None
     ) -> FloatArray:
         """Return how much each split lowers its node's impurity, shape (D, n), or -inf where there is none.
 
         shares, shape (N,), is each row's part of its node's weight, or None for equal parts. pulls, shape
-        (C, N), is share × (target - the node's mean target); classes are one-of-K targets. Pulls cancel
-        within a node, so their running sum starts afresh at the next. Only entropy needs the nodes' means.
+        (C, N), is share × (target - the node's mean target); two classes are targets 0 and 1, and more are
+        one-of-K. Pulls cancel within a node, so their running sum starts afresh at the next. Only entropy
+        needs the nodes' mean targets.
         """
         level, left, balance = self.level, self.left, self.balance
         whole_pulls = (pulls * ONE).astype(np.int64)
@@ -95,25 +105,21 @@ class SplitSearch:
             before = (np.add.accumulate(totals) - totals)[node]  # may wrap around; differences stay exact
             beyond = (totals + 1)[node]
 
-        gains, step = self.room, max(1, BLOCK // len(level.node))
-        for d in range(0, len(gains), step):
-            order, gain = level.order[d : d + step], gains[d : d + step]
+        gains = self.room
+        for block in level.blocks:
+            order, gain = level.order[block], gains[block]
             if shares is not None:
                 left = _running_sum(whole_shares, order)
                 left -= before
                 balance = np.multiply(left, beyond - left, dtype=float)
-            if criterion == "error":  # a lone node, with pulls = weight × target
+            if self.criterion == "error":  # a lone node, with pulls = weight × target
                 pull = _running_sum(whole_pulls[0], order)
                 pull -= pull.item(0, -1) // 2
                 np.multiply(np.abs(pull, out=pull), 1 / ONE, out=gain)
-            elif criterion == "entropy":  # (14.32)
-                assert means is not None
-                share, p = left / ONE, means.take(level.node, 1)
-                gain[:] = -xlogx(share) - xlogx(1 - share) - xlogx(means).sum(axis=0)[level.node]
-                for c in range(len(pulls)):
-                    on_left = _running_sum(whole_pulls[c], order) / ONE + p[c] * share
-                    gain += xlogx(on_left) + xlogx(p[c] - on_left)
-            else:  # the Gini index (14.33) is the squared error of one-of-K targets
+            elif self.criterion == "entropy":  # (14.32)
+                running = (_running_sum(channel, order) for channel in whole_pulls)
+                gain[:] = _information_gain(running, left / ONE, means, level.node)
+            else:  # squared error, which for one-of-K targets is the Gini index (14.33)
                 gain[:] = _running_sum(whole_pulls[0], order)
                 gain *= gain
                 for c in range(1, len(pulls)):
@@ -122,10 +128,9 @@ class SplitSearch:
         gains.put(self.blocked, -np.inf)
         return gains
 
-    @staticmethod
-    def best(gains: FloatArray) -> tuple[int, int]:
+    def best(self, gains: FloatArray) -> tuple[int, int]:
         """Return the feature and position of a lone node's best split: the first among equals."""
-        good = gains >= _as_good_as(gains.item(gains.argmax()))
+        good = gains >= self._as_good_as(gains.item(gains.argmax()))
         return divmod(int(good.argmax()), gains.shape[1])
 
     def best_of_each(self, gains: FloatArray) -> tuple[IntArray, IntArray, NDArray[np.bool_]]:
@@ -136,11 +141,14 @@ class SplitSearch:
         """
         level = self.level
         by_feature = np.maximum.reduceat(gains, level.starts, 1)
-        enough = _as_good_as(np.maximum.reduce(by_feature))
+        enough = self._as_good_as(np.maximum.reduce(by_feature))
         feature = (by_feature >= enough).argmax(0)
         chosen = (feature * len(level.node))[level.node] + level.positions
         good = (gains.take(chosen) >= enough[level.node]).nonzero()[0]
         return chosen, good[good.searchsorted(level.starts)], np.isfinite(enough)
+
+    def _as_good_as(self, gain: Any) -> Any:
+        return gain * (1 - TIE) - self.noise
 
 
 def midpoint(below: Any, above: Any) -> Any:
@@ -159,10 +167,19 @@ def xlogx(p: FloatArray) -> FloatArray:
     return p * np.log(np.maximum(p, TINY))
 
 
-def _running_sum(values: NDArray[np.int64], order: IntArray) -> NDArray[np.int64]:
+def _information_gain(pulls: Iterator[Any], left: FloatArray, means: Any, node: IntArray) -> FloatArray:
+    """Return the entropy of the class, plus that of the side, less their joint entropy."""
+    two_classes = means.ndim == 1
+    own = xlogx(means) + xlogx(1 - means) if two_classes else xlogx(means).sum(axis=0)
+    gain = -own[node] - xlogx(left) - xlogx(1 - left)
+    for pull, mean in zip(pulls, [means] if two_classes else means, strict=True):
+        p = mean[node]
+        on_left = pull / ONE + p * left
+        on_right = p - on_left
+        gain = gain + xlogx(on_left) + xlogx(on_right)
+    return gain + xlogx(left - on_left) + xlogx(1 - left - on_right) if two_classes else gain
+
+
+def _running_sum(values: NDArray[Any], order: IntArray) -> NDArray[np.int64]:
     ordered = values.take(order)
     return np.add.accumulate(ordered, 1, out=ordered)
-
-
-def _as_good_as(gain: Any) -> Any:
-    return gain * (1 - TIE) - NOISE

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .inputs import Columns, Data, FloatArray, IntArray, check_choice, check_integer, check_number, read_data
+from .inputs import Columns, FloatArray, IntArray, check_choice, check_integer, check_number, read_data
 from .progress import progress
 from .results import Result, describe
 from .splits import BLOCK, TIE, TINY, Level, SplitSearch, midpoint, unit_of, xlogx
@@ -239,71 +239,73 @@ def fit_tree(
             f"t holds {len(data.classes)} classes, and the limit is {MAX_CLASSES}; "
             "to predict a number, pass criterion='squared'"
         )
-    return _grow(data, criterion, max_depth)
-
-
-def _grow(data: Data, criterion: str, max_depth: int | None) -> Tree:
-    """Split all nodes of a level at once, so that the number of numpy calls grows with depth alone."""
-    regression, N, K = criterion == "squared", len(data.t), len(data.classes)
     weight_unit, target_unit = unit_of(data.weights), unit_of(data.t) if regression else 1.0
-    w, t = np.maximum(data.weights / weight_unit, TINY), data.t / target_unit
-    one_of_k = not regression and (criterion, K) != ("gini", 2)  # for two classes, Gini needs only t = 0 or 1
-    pulls, shares = np.empty((K if one_of_k else 1, N)), None if w.min() == w.max() else np.empty(N)
+    w = np.maximum(data.weights / weight_unit, TINY)
+    statistics, splits = _grow(data.X, data.t / target_unit, w, len(data.classes), criterion, max_depth)
 
-    level = Level.root(data.X)
+    level_weights, means, variances = zip(*statistics, strict=True)
+    depths = np.arange(len(means)).repeat([len(weight) for weight in level_weights])
+    mean = np.concatenate(means, axis=-1)
+    with np.errstate(over="ignore"):  # only these reported totals can overflow
+        weight = np.concatenate(level_weights) * weight_unit
+        if regression:
+            mean, impurity = mean[None] * target_unit, np.concatenate(variances) * target_unit * target_unit
+        else:
+            mean = mean if mean.ndim == 2 else np.array([1 - mean, mean])
+            terms = mean * (1 - mean) if criterion == "gini" else 0 - xlogx(mean)  # (14.33), (14.32)
+            impurity = terms.sum(axis=0)
+    classes, links = None if regression else data.classes, _link(splits, depths)
+    return Tree(criterion, classes, data.columns, *links, depths, mean.T.copy(), weight, impurity)
+
+
+def _grow(
+    X: FloatArray, t: FloatArray, w: FloatArray, K: int, criterion: str, max_depth: int | None
+) -> tuple[list[Any], list[Any]]:
+    """Return each level's statistics and splits. K is the number of classes, or 0 for regression.
+
+    All nodes of a level are split at once, so the number of numpy calls grows with the depth alone.
+    """
+    pulls, shares = np.empty((K if K > 2 else 1, len(t))), None if w.min() == w.max() else np.empty(len(t))
+    level = Level.root(X)
     statistics, splits = [], []
     for depth in progress(itertools.count(), "fit_tree: level"):
         rows, starts = level.order[0], level.starts
-        row_weights, row_t = w[rows], t[rows]
-        targets = row_t == np.arange(K)[:, None] if one_of_k else row_t
-        weight = np.add.reduceat(row_weights, starts)
-        mean = np.add.reduceat(row_weights * targets, starts, -1) / weight
-        share, deviation = row_weights / weight[level.node], targets - mean.take(level.node, -1)
-        mean, variance, pull = (
-            _refine(level, mean, share, deviation) if regression else (mean, None, share * deviation)
-        )
+        row_t = t[rows]
+        weight, mean, variance, share, pull = _statistics(level, row_t, w[rows], K)
         statistics.append((weight, mean, variance))
         if depth == max_depth:
             break
 
-        for c, channel in enumerate(pull if one_of_k else [pull]):
+        for c, channel in enumerate(pull if K > 2 else [pull]):
             pulls[c][rows] = channel
         if shares is not None:
             shares[rows] = share
-        search = SplitSearch(level)
-        chosen, position, possible = search.best_of_each(search.gains(criterion, pulls, shares, mean))
+        search = SplitSearch(level, criterion)
+        chosen, position, possible = search.best_of_each(search.gains(pulls, shares, mean))
         divided = possible & (np.minimum.reduceat(row_t, starts) < np.maximum.reduceat(row_t, starts))
         cut = chosen[position[divided]]
         if not len(cut):
             break
         splits.append((divided, cut // len(rows), level.x.take(cut), level.x.take(cut + 1)))
-        level = level.divide(divided, chosen, position, N)
-
-    weights, means, variances = zip(*statistics, strict=True)
-    depths = np.arange(len(weights)).repeat([len(weight) for weight in weights])
-    mean = np.concatenate(means, axis=-1)
-    with np.errstate(over="ignore"):  # only the reported totals can overflow
-        weight = np.concatenate(weights) * weight_unit
-        if regression:
-            mean, impurity = mean[None] * target_unit, np.concatenate(variances) * target_unit * target_unit
-        else:
-            mean = mean if one_of_k else np.array([1 - mean, mean])
-            terms = mean * (1 - mean) if criterion == "gini" else 0 - xlogx(mean)  # (14.33), (14.32)
-            impurity = terms.sum(axis=0)
-    classes = None if regression else data.classes
-    return Tree(
-        criterion, classes, data.columns, *_link(splits, depths), depths, mean.T.copy(), weight, impurity
-    )
+        level = level.divide(divided, chosen, position, len(t))
+    return statistics, splits
 
 
-def _refine(level: Level, mean: FloatArray, share: FloatArray, deviation: FloatArray) -> tuple[Any, ...]:
-    """Return each node's mean and variance, and each position's pull, for targets of any offset and scale."""
-    correction = np.add.reduceat(share * deviation, level.starts)  # what rounding lost to a large offset
-    deviation = deviation - correction[level.node]
+def _statistics(level: Level, t: FloatArray, w: FloatArray, K: int) -> tuple[Any, ...]:
+    """Return each node's weight, mean target and (for regression) variance; each row's share and pull."""
+    starts, node = level.starts, level.node
+    targets = t == np.arange(K)[:, None] if K > 2 else t
+    weight = np.add.reduceat(w, starts)
+    mean = np.add.reduceat(w * targets, starts, -1) / weight
+    share, deviation = w / weight[node], targets - mean.take(node, -1)
+    if K:
+        return weight, mean, None, share, share * deviation
+    correction = np.add.reduceat(share * deviation, starts)  # what rounding lost to a large offset
+    deviation -= correction[node]
     pull = share * deviation
     # Give every node one scale, or a node of large targets would drown the next in the running sum.
-    scale = np.add.reduceat(np.abs(pull), level.starts) + np.abs(correction) + TINY
-    return mean + correction, np.add.reduceat(pull * deviation, level.starts), pull / scale[level.node]
+    scale = np.add.reduceat(np.abs(pull), starts) + np.abs(correction) + TINY
+    return weight, mean + correction, np.add.reduceat(pull * deviation, starts), share, pull / scale[node]
 
 
 def _link(splits: list[Any], depths: IntArray) -> tuple[IntArray, FloatArray, IntArray]:
