@@ -11,7 +11,7 @@ import numpy as np
 
 from .families import LOG_ROOT_TWO_PI, log_softmax, multinomial, with_zero_row
 from .inputs import FloatArray
-from .newton import BLOCK_ROWS, newton, solve
+from .newton import BLOCK_SIZE, newton, solve
 
 NEGLIGIBLE = 1e-6  # a responsibility this small no longer holds a weight back
 
@@ -30,14 +30,17 @@ def log_normal(errors: FloatArray, sigma: float, D: int) -> FloatArray:
 def refit_lines(W: FloatArray, Z: FloatArray, T: FloatArray, gamma: FloatArray) -> FloatArray:
     """Return each expert's weighted least-squares fit (14.42), which is one Newton step from any W."""
     K, D, R = W.shape
-    hessians, gradients = np.zeros((K, R, R)), np.zeros((K, R, D))
-    for start in range(0, Z.shape[1], BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
-        z = Z[:, block]
-        weighted = gamma[:, None, block] * z
-        hessians += weighted @ z.T
-        gradients += weighted @ (T[:, block] - W @ z).mT
-    return W + np.array([solve(hessians[k], gradients[k])[0].T for k in range(K)])
+    hessians, gradients = np.zeros((K * R, R)), np.zeros((K, D, R))
+    rows = max(BLOCK_SIZE // (K * R), 256)
+    for start in range(0, Z.shape[1], rows):
+        z, t, weights = (
+            Z[:, start : start + rows],
+            T[:, start : start + rows],
+            gamma[:, None, start : start + rows],
+        )
+        hessians += (weights * z).reshape(K * R, -1) @ z.T
+        gradients += (weights * (t - W @ z)) @ z.T
+    return W + np.array([solve(hessians[k * R : (k + 1) * R], gradients[k].T)[0].T for k in range(K)])
 
 
 def refit_softmax(W: FloatArray, Z: FloatArray, counts: FloatArray) -> FloatArray:

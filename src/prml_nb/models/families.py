@@ -21,28 +21,29 @@ LOG_ROOT_TWO_PI = 0.5 * float(np.log(2 * np.pi))
 
 def gaussian(a: FloatArray, targets: FloatArray) -> Terms:
     """Least squares. The rows of targets are t and the weights."""
-    t, weights = targets
-    slope = weights * (t - a)  # (4.124)
-    return -0.5 * slope[0] @ (t - a[0]), slope, weights[None, None]
+    t, weights = targets[0], targets[1]
+    residuals = t - a[0]
+    slope = weights * residuals  # (4.124)
+    return -0.5 * slope.dot(residuals), slope[None], weights[None, None]
 
 
 def poisson(a: FloatArray, targets: FloatArray) -> Terms:
     """Counts with mean y = exp(a). The rows of targets are t and the weights."""
-    t, weights = targets
-    y = np.exp(a)
-    return weights @ (t * a - y)[0], weights * (t - y), (weights * y)[None]  # (4.124)
+    t, weights = targets[0], targets[1]
+    y = np.exp(a[0])
+    return weights.dot(t * a[0] - y), (weights * (t - y))[None], (weights * y)[None, None]  # (4.124)
 
 
 def binary(activation: Activation, flip: float, a: FloatArray, targets: FloatArray) -> Terms:
     """Two classes, p(s) = flip + (1 - 2 flip) f(s a). The rows of targets are s = ±1 and the weights."""
-    sign, weights = targets
-    log_p, slope, curvature = activation(sign * a)
+    sign, weights = targets[0], targets[1]
+    log_p, slope, curvature = activation(sign * a[0])
     if flip:
         clean = (1 - 2 * flip) * np.exp(log_p)
         share = clean / (flip + clean)
         log_p, curvature = np.log(flip + clean), share * (curvature - (1 - share) * slope**2)
         slope = share * slope
-    return weights @ log_p[0], weights * sign * slope, (weights * curvature)[None]
+    return weights.dot(log_p), (weights * sign * slope)[None], (weights * curvature)[None, None]
 
 
 def logistic(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:

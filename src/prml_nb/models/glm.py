@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import gammaln
+from scipy.special import expit, gammaln, ndtr
 
 from . import families
 from .basis import choose_basis, rounding_error
-from .inputs import Columns, FloatArray, check_choice, check_number, read_data
-from .newton import Ascent, check_size, describe_ending, newton
+from .inputs import Columns, Data, FloatArray, check_choice, check_number, read_data
+from .newton import LONG_TABLE, Ascent, check_size, derivatives, describe_ending, first_guess, newton, solve
 from .results import Result, describe
 
 ACTIVATIONS = {"logistic": families.logistic, "probit": families.probit}
@@ -26,7 +26,7 @@ NO_MAXIMUM = {
     "on it (or that flip explains), so the likelihood keeps rising as the weights grow",
     "counts": "separation: Phi singles out rows whose counts t are all zero, "
     "so the likelihood keeps rising as the weights grow",
-    "numbers": "weights differ by so many orders of magnitude that the heavy rows do not determine w",
+    "numbers": "weights, or counts in t, span so many orders of magnitude that rounding hides some rows",
 }
 
 
@@ -69,8 +69,8 @@ class GLMState(Result):
         if self.family not in ACTIVATIONS:
             raise ValueError(f"family={self.family!r} has no classes: use predict for the mean of t")
         a = self.decision_function(Phi)
-        f = np.exp(ACTIVATIONS[self.family](np.stack([-a, a]))[0])
-        return (self.flip + (1 - 2 * self.flip) * f).T
+        f = (expit if self.family == "logistic" else ndtr)(np.array([-a, a])).T
+        return self.flip + (1 - 2 * self.flip) * f if self.flip else f
 
     def summary(self) -> str:
         noise = f" with label noise {self.flip:g}" if self.flip else ""
@@ -85,7 +85,8 @@ class GLM(GLMState):
     Attributes
     ----------
     history : tuple of GLMState
-        ``history[i]`` is the model after i Newton steps, so ``history[0]`` is the start.
+        ``history[i]`` is the model after i Newton steps, so ``history[0]`` is the start: w = 0, but a
+        rough fit for the Poisson family and for labels on 20,000 rows or more.
     converged : bool
         Whether the weights settled at a maximum.
     ending : str
@@ -159,51 +160,78 @@ def fit_glm(
     Z, B = choose_basis(data.X, ridge)
     penalty = ridge * B.T @ B if ridge else None
 
-    def climb(likelihood: families.Family, t: FloatArray, weights: FloatArray, v: Any = None) -> Ascent:
-        start = np.zeros((1, len(Z))) if v is None else v
-        return newton(likelihood, Z, np.array([t, weights]), start, weights.sum(), penalty)
-
-    unit, constant = 1.0, 0.0
-    if family == "gaussian":
-        unit = np.abs(data.t).max() or 1.0
-        ascent = climb(families.gaussian, data.t / unit, data.weights)
-    elif family == "poisson":
-        # Least squares on ln t starts close to the answer, however large the counts.
-        start = climb(families.gaussian, np.log(data.t + 0.5), data.weights * (data.t + 0.5)).path[-1]
-        ascent = climb(families.poisson, data.t, data.weights, start)
-        constant = -data.weights @ gammaln(data.t + 1)
+    if family in ACTIVATIONS:
+        ascent = _fit_labels(ACTIVATIONS[family], flip, Z, data, penalty)
     else:
-        likelihood, sign = partial(families.binary, ACTIVATIONS[family], flip), 2.0 * data.t - 1
-        ascent = climb(likelihood, sign, data.weights)
-        if flip:
-            # A far outlier can hold the fit at a poor maximum, so start again from a fit that mutes it.
-            distance = (Z * np.linalg.solve(Z @ Z.T + ridge * B.T @ B, Z)).sum(axis=0)
-            muted = data.weights / (1 + distance / (np.median(distance) or 1)) ** 2
-            other = climb(likelihood, sign, data.weights, climb(likelihood, sign, muted).path[-1])
-            if other.values[-1] > ascent.values[-1] + 1e-9 * data.weights.sum():
-                ascent = other
-    ending = describe_ending(ascent, ridge, NO_MAXIMUM[TARGETS[family]])
+        ascent = (_fit_numbers if family == "gaussian" else _fit_counts)(Z, data, penalty)
+    cause = "numbers" if family == "poisson" and data.t.all() else TARGETS[family]
+    ending = describe_ending(ascent, ridge, NO_MAXIMUM[cause], B)
 
-    path = np.concatenate(ascent.path) @ B.T * unit
+    v = np.concatenate(ascent.path)
+    path, values = v @ B.T, np.array(ascent.values)
     if family == "gaussian":
-        values = [_gaussian_log_likelihood(v[0] * unit, Z, data.t, data.weights) for v in ascent.path]
+        values = _gaussian_log_likelihoods(v, Z, data)
         if values[-1] == np.inf:
             ending += "; the fit is exact, so the variance collapsed and the likelihood is infinite"
-    else:
-        values = (np.add(ascent.values, constant) + 0.5 * ((np.sqrt(ridge) * path) ** 2).sum(axis=1)).tolist()
-    if len(Z) < len(B):
-        ending += f"; Phi has rank {len(Z)}, so other weights fit equally well"
+    elif ridge:
+        values += 0.5 * ridge * (path**2).sum(axis=1)
+    if family == "poisson":
+        values -= data.weights @ gammaln(data.t + 1)
     classes = data.classes if family in ACTIVATIONS else None
     history = tuple(
-        GLMState(w, value, family, flip, classes, data.columns) for w, value in zip(path, values, strict=True)
+        GLMState(w, value, family, flip, classes, data.columns)
+        for w, value in zip(path, values.tolist(), strict=True)
     )
     return GLM(**vars(history[-1]), history=history, converged=ascent.status == "converged", ending=ending)
 
 
-def _gaussian_log_likelihood(v: FloatArray, Z: FloatArray, t: FloatArray, weights: FloatArray) -> float:
-    residuals = t - v @ Z
-    largest = np.abs(residuals).max()
-    if largest <= rounding_error(v, Z, t):
-        return np.inf
-    sigma = largest * np.sqrt(np.average((residuals / largest) ** 2, weights=weights))
-    return float(-weights.sum() * (np.log(sigma) + families.LOG_ROOT_TWO_PI + 0.5))
+def _fit_numbers(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent:
+    unit = np.abs(data.t).max() or 1.0  # so that the tolerances do not depend on the units of t
+    targets, start = np.array([data.t / unit, data.weights]), np.zeros((1, len(Z)))
+    ascent = newton(families.gaussian, Z, targets, start, data.weights.sum(), penalty)
+    return ascent._replace(path=[v * unit for v in ascent.path])
+
+
+def _fit_counts(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent:
+    # Least squares on ln t, even for a sample of the rows, starts close however large the counts are.
+    rows = np.s_[:: 1 + len(data.t) // LONG_TABLE * 4]
+    y = data.t[rows] + 0.5
+    logs = np.array([np.log(y), data.weights[rows] * y])
+    _, gradient, hessian = derivatives(
+        families.gaussian, Z[:, rows].copy(), logs, np.zeros((1, len(Z))), penalty
+    )
+    targets = np.array([data.t, data.weights])
+    start = first_guess(
+        families.poisson, Z, targets, solve(hessian, gradient)[0][None], data.weights, penalty
+    )
+    start /= max(1, (start @ Z).max() / np.log(10 * data.t.max() + 10))  # no mean far above every count
+    return newton(families.poisson, Z, targets, start, data.weights.sum(), penalty)
+
+
+def _fit_labels(
+    activation: families.Activation, flip: float, Z: FloatArray, data: Data, penalty: FloatArray | None
+) -> Ascent:
+    family, sign, total = partial(families.binary, activation, flip), 2.0 * data.t - 1, data.weights.sum()
+    targets, zero = np.array([sign, data.weights]), np.zeros((1, len(Z)))
+    ascent = newton(
+        family, Z, targets, first_guess(family, Z, targets, zero, data.weights, penalty), total, penalty
+    )
+    if not flip:
+        return ascent
+    # A far outlier can hold the fit at a poor maximum, so start again from a fit that mutes such rows.
+    spread = np.abs(Z - np.median(Z, axis=1, keepdims=True))
+    typical = np.quantile(spread, 0.75, axis=1, keepdims=True)
+    muted = data.weights / (1 + ((spread / np.where(typical > 0, typical, np.inf)) ** 2).mean(axis=0)) ** 2
+    start = newton(family, Z, np.array([sign, muted]), zero, muted.sum(), penalty, patient=False).path[-1]
+    other = newton(family, Z, targets, start, total, penalty)
+    return other if other.values[-1] > ascent.values[-1] + 1e-9 * total else ascent
+
+
+def _gaussian_log_likelihoods(v: FloatArray, Z: FloatArray, data: Data) -> FloatArray:
+    """Return the log likelihood of each row of v, at its own best variance."""
+    residuals, total = v @ Z - data.t, data.weights.sum()
+    largest = np.abs(residuals).max(axis=1)
+    exact = largest <= rounding_error(v[-1], Z, data.t)
+    residuals /= np.where(exact, 1, largest)[:, None]  # squares of extreme numbers would overflow
+    sigma = np.where(exact, 1, largest * np.sqrt(residuals**2 @ data.weights / total))
+    return np.where(exact, np.inf, -total * (np.log(sigma) + families.LOG_ROOT_TWO_PI + 0.5))

@@ -11,7 +11,8 @@ from .progress import progress
 
 MAX_STEPS = 200
 MAX_WEIGHTS = 5000
-BLOCK_ROWS = 4096  # a block of features stays in the processor's cache
+LONG_TABLE = 20_000
+BLOCK_SIZE = 200_000  # the temporaries of a block of rows stay in the processor's cache
 FLAT = 1e-10  # gain in log likelihood that a step promises, for each unit of weight
 SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + |a|
 
@@ -69,21 +70,39 @@ def newton(
     return Ascent(path, values, "diverged" if flat else "unfinished")
 
 
+def first_guess(
+    family: Family,
+    Z: FloatArray,
+    targets: FloatArray,
+    v: FloatArray,
+    weights: FloatArray,
+    penalty: FloatArray | None,
+) -> FloatArray:
+    """Return v or, for a long table, the fit to every sixteenth row, which saves full steps."""
+    if Z.shape[1] < max(LONG_TABLE, 500 * v.size):
+        return v
+    z, sample, total = Z[:, ::16].copy(), targets[:, ::16].copy(), weights[::16].sum()
+    share = None if penalty is None else penalty * total / weights.sum()
+    ascent = newton(family, z, sample, v, total, share, patient=False)
+    # Rows that the sample missed may lie far out, where a wrong guess costs more steps than it saves.
+    guess = ascent.path[-1]
+    return guess if ascent.status == "converged" and np.abs(guess @ Z).max() < 30 else v
+
+
 def derivatives(
-    family: Family, Z: FloatArray, targets: FloatArray, v: FloatArray, penalty: FloatArray | None
+    family: Family, Z: FloatArray, targets: FloatArray, v: FloatArray, penalty: FloatArray | None = None
 ) -> tuple[float, FloatArray, FloatArray]:
     """Return the objective at v, its gradient, and the upper triangle of minus its Hessian."""
-    F, R = v.shape
-    value, gradient, hessian = 0.0, np.zeros(F * R), np.zeros((F * R, F * R))
-    rows = max(BLOCK_ROWS // F, 256)
-    for start in range(0, Z.shape[1], rows):
-        z = Z[:, start : start + rows]
-        block_value, slope, curvature = family(v @ z, targets[:, start : start + rows])
-        value += block_value
-        gradient += (slope @ z.T).ravel()  # (4.109)
+    (F, R), N = v.shape, Z.shape[1]
+    if N > 512 and N * F * max(F, R) > BLOCK_SIZE:
+        halves = [derivatives(family, Z[:, rows], targets[:, rows], v) for rows in np.s_[: N // 2, N // 2 :]]
+        value, gradient, hessian = (first + second for first, second in zip(*halves, strict=True))
+    else:
+        value, slope, curvature = family(v @ Z, targets)
+        gradient, hessian = (slope @ Z.T).ravel(), np.zeros((F * R, F * R))  # (4.109)
         for j in range(F):
-            weighted = (curvature[j, j:, None] * z).reshape(-1, z.shape[1])
-            hessian[j * R : (j + 1) * R, j * R :] += z @ weighted.T  # (4.110)
+            weighted = (curvature[j, j:, None] * Z).reshape(-1, N)
+            hessian[j * R : (j + 1) * R, j * R :] = Z @ weighted.T  # (4.110)
     if penalty is None:
         return value, gradient, hessian
     pull = penalty @ v.ravel()
@@ -96,9 +115,9 @@ def solve(hessian: FloatArray, gradient: FloatArray) -> tuple[FloatArray, bool]:
     If it was not, its diagonal is raised until it is, so that the step still leads uphill.
     """
     diagonal, damped = hessian.diagonal(), hessian
-    for exponent in range(-12, 20):
+    for exponent in range(-10, 20):
         factor, step, failed = dposv(damped, gradient)
-        if not failed and (factor.diagonal() ** 2 > 1e-13 * diagonal + 1e-290).all():
+        if not failed and (factor.diagonal() ** 2 > 1e-11 * diagonal + 1e-290).all():
             return step, damped is hessian
         damped = hessian + np.diag(10.0**exponent * np.where(abs(diagonal) > 1e-270, abs(diagonal), 1))
     return np.zeros_like(gradient), False
@@ -113,11 +132,13 @@ def check_size(weights: int) -> None:
         )
 
 
-def describe_ending(ascent: Ascent, ridge: float, separation: str) -> str:
+def describe_ending(ascent: Ascent, ridge: float, separation: str, B: FloatArray) -> str:
     """Say how an ascent ended, or raise if it shows that the likelihood has no maximum."""
     steps = len(ascent.path) - 1
     if ascent.status == "converged":
-        return f"converged after {steps} Newton step{'s' * (steps != 1)}"
+        M, R = B.shape
+        rank = f"; Phi has rank {R}, so other weights fit equally well" if R < M else ""
+        return f"converged after {steps} Newton step{'s' * (steps != 1)}{rank}"
     if ascent.status == "diverged" and not ridge:
         raise ValueError(f"{separation}. Pass ridge= (for example ridge=1.0) for a finite fit")
     return f"stopped after {steps} Newton steps without converging; a larger ridge would settle the weights"

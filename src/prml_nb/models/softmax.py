@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .basis import choose_basis
 from .families import log_softmax, multinomial, with_zero_row
 from .inputs import Columns, FloatArray, check_number, read_data
-from .newton import check_size, describe_ending, newton
+from .newton import check_size, describe_ending, first_guess, newton
 from .results import Result, describe
 
 SEPARATION = (
@@ -62,7 +62,8 @@ class Softmax(SoftmaxState):
     Attributes
     ----------
     history : tuple of SoftmaxState
-        ``history[i]`` is the model after i Newton steps, so ``history[0]`` has W = 0.
+        ``history[i]`` is the model after i Newton steps, so ``history[0]`` is the start: W = 0, or on
+        20,000 rows or more a fit to a sample of them.
     converged : bool
         Whether the weights settled at the maximum.
     ending : str
@@ -121,10 +122,9 @@ def fit_softmax(
     counts = (data.t == np.arange(K)[:, None]) * data.weights
     # Of all the shifts of W, the one whose rows sum to zero has the least penalty.
     penalty = ridge * np.kron(np.eye(K - 1) - 1 / K, B.T @ B) if ridge else None
-    ascent = newton(multinomial, Z, counts, np.zeros((K - 1, len(Z))), data.weights.sum(), penalty)
-    ending = describe_ending(ascent, ridge, SEPARATION)
-    if len(Z) < len(B):
-        ending += f"; Phi has rank {len(Z)}, so other weights fit equally well"
+    start = first_guess(multinomial, Z, counts, np.zeros((K - 1, len(Z))), data.weights, penalty)
+    ascent = newton(multinomial, Z, counts, start, data.weights.sum(), penalty)
+    ending = describe_ending(ascent, ridge, SEPARATION, B)
 
     history = []
     for v, value in zip(ascent.path, ascent.values, strict=True):
