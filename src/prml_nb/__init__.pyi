@@ -44,7 +44,7 @@ from .symbolic import check as check
 from .symbolic import define as define
 from .symbolic import derive as derive
 from .symbolic import evaluate as evaluate
-from .symbolic import indicator as indicator
+from .symbolic import Indicator as Indicator
 from .symbolic import latex as latex
 from .symbolic import prove as prove
 from .symbolic import rank as rank

@@ -40,7 +40,7 @@ from sympy import (
     tanh,
 )
 
-from prml_nb import Expectation, check, define, indicator
+from prml_nb import Expectation, Indicator, check, define
 
 N, K, M = symbols("N K M", integer=True, positive=True)
 n, m = Idx("n", (1, N)), Idx("m", (1, N))
@@ -63,7 +63,7 @@ cross_entropy = -Sum(t[n, k] * log(y[n, k]), k, n)
 sigmoid = define(sigma(x), 1 / (1 + exp(-x)))
 uncorrelated = Implies(Ne(i, l), Eq(Expectation(e(i, x) * e(l, x), x), 0))
 labels = [Eq(t[n] ** 2, 1), Contains(u[n], FiniteSet(-1, 1))]
-wrong = indicator(Ne(u[n], t[n]))
+wrong = Indicator(Ne(u[n], t[n]))
 mean = Sum(t[m], m) / N
 normal = sqrt(beta / (2 * pi)) * exp(-beta * (x - mu) ** 2 / 2)
 boost = exp(alpha / 2) * eps + exp(-alpha / 2) * (1 - eps)

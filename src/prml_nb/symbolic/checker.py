@@ -27,8 +27,8 @@ def check(lhs: object, rhs: object, given: object = (), *, relation: str = "==")
     lhs, rhs
         sympy expressions. Declare a free index with its range, as ``Idx("j", (1, K))``.
     given
-        Hypotheses: equations, inequalities, ``Contains(t[n], FiniteSet(-1, 1))``, or what ``define``
-        and ``assume`` return. An index in a hypothesis means "for all".
+        Hypotheses: equations, inequalities, ``Contains(t[n], FiniteSet(-1, 1))``, or what ``define``,
+        ``assume`` and ``derive`` return. An index in a hypothesis means "for all".
     relation
         ``"=="``, ``"<"``, ``"<="``, ``">"``, ``">="`` or ``"!="``.
 
@@ -110,7 +110,7 @@ def _proof(claim: Claim) -> Verdict | None:
     prover = next((prover for prover in provers if prover.proves()), None)
     divisors, used = (prover.divisors(), prover.hypotheses_used()) if prover else ([], claim.given)
     if source := restated(claim, used):
-        status = "defined" if source.status == "defined" else "assumed"
+        status = {"defined": "defined", "shown": "proved"}.get(source.status, "assumed")
         return Verdict(
             claim, status, used if prover else [source], note="a hypothesis says the same as the step"
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -22,12 +22,13 @@ RELATIONS = {
 
 @dataclass(frozen=True)
 class Statement:
-    """A definition or an assumption with its name in words, made by ``define`` or ``assume``."""
+    """A hypothesis with its standing: "given", "defined", "assumed", or "shown" by the lines in ``proof``."""
 
     formula: sp.Basic
     status: str
     reason: str = ""
     tag: str = ""
+    proof: tuple = field(default=(), compare=False)
 
     @property
     def lhs(self) -> sp.Expr:
@@ -72,6 +73,8 @@ def statements(given: object) -> Iterator[Statement]:
     if isinstance(given, Statement):
         parts = sp.And.make_args(given.formula)
         yield from (replace(given, formula=part) for part in sp.ordered(parts))
+    elif hasattr(given, "conclusion"):
+        yield given.conclusion
     elif isinstance(given, (list, tuple, set)):
         for item in given:
             yield from statements(item)
@@ -173,27 +176,30 @@ class Claim:
         h = hypothesis
         if h.relation == "==" and not h.unless_equal:
             for name, meaning in ((h.lhs, h.rhs), (h.rhs, h.lhs)):
-                if self._defines(name, meaning, h.source.status == "defined"):
+                if self._defines(name, meaning, h.source.status):
                     family, parameters = split(name)
                     self.definitions[family] = self._quantify(replace(h, lhs=name, rhs=meaning), parameters)
                     return
         if h.source.status == "defined":
             raise ValueError(
-                f"{h.lhs} cannot be defined as {h.rhs}: it must be a name with distinct symbols as arguments, "
-                "defined once, without reference to itself or to other free indices"
+                f"{h.lhs} cannot be defined as {h.rhs}: it must be a name whose arguments are symbols, "
+                "all different, defined once and without reference to itself or to other free indices"
             )
         every = self._general & set(free_parts(sp.Tuple(h.lhs, h.rhs, *h.unless_equal)))
         self.constraints.append(self._quantify(h, tuple(sp.ordered(every))))
 
-    def _defines(self, name: sp.Expr, meaning: sp.Expr, explicit: bool) -> bool:
+    def _defines(self, name: sp.Expr, meaning: sp.Expr, status: str) -> bool:
         family, parameters = split(name)
         if not isinstance(name, NAMED) or family in self.definitions or name in self.indices:
             return False
         if name in self.sizes and not meaning.is_Integer:
             return False
         mentioned = set(free_parts(meaning))
-        general = self._general | (mentioned - self.sizes - self.indices)  # f(a) = 0 speaks of one a
-        if not all(isinstance(p, (sp.Symbol, sp.Idx)) and (explicit or p in general) for p in parameters):
+        # f(x) = x**2 defines f, but f(a) = 0 speaks of one a, and so may an earlier result.
+        general = self._general | (set() if status == "shown" else mentioned - self.sizes - self.indices)
+        if not all(
+            isinstance(p, (sp.Symbol, sp.Idx)) and (status == "defined" or p in general) for p in parameters
+        ):
             return False
         if len(set(parameters)) < len(parameters) or (mentioned & self.indices) - set(parameters):
             return False

@@ -50,6 +50,16 @@ class Derivation:
                 return name
         raise ValueError(f"the relations {', '.join(relations)} do not chain together")
 
+    @property
+    def conclusion(self) -> Statement:
+        """What the chain shows, for later steps to cite."""
+        if not all(line.continues for line in self.lines[1:]):
+            raise ValueError("this needs a single chain, not what show has put together")
+        for line in self.lines:
+            line.verdict.require("assumed", "defined")
+        formula = sp.Rel(self.lhs, self.rhs, self.relation, evaluate=False)
+        return Statement(formula, "shown", tag=self.lines[-1].tag, proof=tuple(self.lines))
+
     def __repr__(self) -> str:
         return "\n".join(repr(line.verdict) for line in self.lines)
 
@@ -152,15 +162,18 @@ def result(*chains: Derivation | Verdict | Statement) -> Derivation:
         if chain.lines[0].statement:  # a definition that the result needs
             lines += chain.lines
             continue
-        verdicts = [line.verdict.require("assumed", "defined") for line in chain.lines]
-        if not all(line.continues for line in chain.lines[1:]):
-            raise ValueError("result takes single chains, not what show has put together")
-        used = list(dict.fromkeys(source for verdict in verdicts for source in verdict.used))
-        claim = Claim(chain.lhs, chain.relation, chain.rhs)
-        assumed = [
-            line.reason or line.verdict.note for line in chain.lines if line.verdict.status == "assumed"
-        ]
+        steps = _with_lemmas(chain.conclusion)
+        verdicts = tuple(line.verdict for line in steps)
+        used = list(dict.fromkeys(s for verdict in verdicts for s in verdict.used if s.status != "shown"))
         divisors = list(dict.fromkeys(d for verdict in verdicts for d in verdict.divisors))
+        assumed = [line.reason or line.verdict.note for line in steps if line.verdict.status == "assumed"]
+        claim = Claim(chain.lhs, chain.relation, chain.rhs)
         summary = Verdict(claim, "assumed" if assumed else "proved", used, divisors)
-        lines.append(Line(summary, "; ".join(assumed), chain.lines[-1].tag, sources=tuple(verdicts)))
+        lines.append(Line(summary, " ".join(dict.fromkeys(assumed)), chain.lines[-1].tag, sources=verdicts))
     return Derivation(lines, boxed=True)
+
+
+def _with_lemmas(conclusion: Statement) -> list[Line]:
+    """Return the lines of a proof, and those of the earlier results that it cites."""
+    cited = [source for line in conclusion.proof for source in line.verdict.used]
+    return [*conclusion.proof, *(line for source in cited for line in _with_lemmas(source))]

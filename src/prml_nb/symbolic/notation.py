@@ -64,23 +64,33 @@ def shape(expr: sp.Basic) -> tuple[sp.Expr, ...]:
     return tuple(expr.shape) if isinstance(expr, (sp.MatrixExpr, sp.MatrixBase)) else ()
 
 
-def indicator(condition: sp.Basic) -> sp.Expr:
-    """Return PRML's I(condition), which is 1 where the condition holds and 0 elsewhere.
+class Indicator(sp.Expr):
+    """PRML's I(condition), which is 1 where the condition holds and 0 elsewhere.
 
     >>> from sympy import Ne
-    >>> indicator(Ne(1, -1))
+    >>> Indicator(Ne(1, -1))
     1
     """
-    return (
-        Group(sp.Piecewise((1, condition), (0, True)))
-        if condition.free_symbols
-        else sp.S(int(bool(condition)))
-    )
+
+    is_commutative = True
+    is_nonnegative = True
+
+    def __new__(cls, condition: sp.Basic) -> sp.Expr:
+        if condition in (sp.true, sp.false):
+            return sp.S(int(bool(condition)))
+        return super().__new__(cls, condition)  # a Piecewise here would swallow the factors around it
 
 
 NAMED = (sp.Symbol, sp.Indexed, AppliedUndef, sp.MatrixSymbol)
 BINDERS = (sp.Sum, sp.Product, sp.Integral)
-WRAPPERS = (Group, sp.UnevaluatedExpr)
+WRAPPERS = (Group, Indicator, sp.UnevaluatedExpr)
+
+
+def unwrap(wrapper: sp.Expr) -> sp.Expr:
+    """Return the plain sympy that a piece of notation stands for."""
+    if isinstance(wrapper, Indicator):
+        return sp.Piecewise((1, wrapper.args[0]), (0, True))
+    return sp.Add(*wrapper.args)
 
 
 def split(named: sp.Basic) -> tuple[sp.Basic, tuple[sp.Expr, ...]]:

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from .notation import BINDERS, NAMED, Expectation, Group, free_parts, split
+from .notation import BINDERS, NAMED, Expectation, Group, Indicator, free_parts, split
 
 _ranks: dict[sp.Basic, int] = {}
 OPERATORS = (*BINDERS, sp.Derivative, sp.Limit)  # these reach to the end of a term
@@ -48,10 +48,10 @@ def _place(expr: sp.Basic) -> tuple:
     parts = [split(part)[0] for part in free_parts(expr)]
     keys = [(_ranks.get(part, len(_ranks)), part.name.lstrip("\\").lower()) for part in parts]
     names = sorted({key for key, part in zip(keys, parts, strict=True) if not isinstance(part, sp.Idx)})
-    return [key for key in names if key[0] < len(_ranks)] or names, keys, str(expr)
+    return [key for key in names if key[0] < len(_ranks)] or names, keys, str(expr).count("-"), str(expr)
 
 
-def _weight(factor: sp.Expr) -> int:
+def _weight(factor: sp.Expr) -> float:
     """Numbers lead a product. Then come names, brackets and functions, and sums close it."""
     base = factor.base if factor.is_Pow else factor
     if isinstance(base, OPERATORS):
@@ -60,6 +60,8 @@ def _weight(factor: sp.Expr) -> int:
         return 4
     if factor.is_number:
         return 0
+    if isinstance(base, (sp.exp, Indicator)):
+        return 2.5
     if any(split(part)[0] in _ranks for part in free_parts(base) if not isinstance(part, sp.Idx)):
         return 3 if base.has(sp.log, *OPERATORS) or _is_long(base) else 2
     return 1 if isinstance(base, (*NAMED, sp.Idx)) else 3
@@ -164,13 +166,15 @@ class Printer(LatexPrinter):
         # 1/M goes in front of a sum and ½ in front of a long term, but a ratio of sums stays one fraction.
         tall = (*OPERATORS, Expectation, sp.log)
         after = [f for f in above if f.has(*tall)] if not sp.Tuple(*below).has(*tall) else []
-        if all(f.is_Number for f in below) and (after or len(above) > 2 or any(f.has(sp.Add) for f in above)):
+        if all(f.is_Number for f in below) and (
+            after or len(above) > 2 or any(f.has(sp.Add, Group, AppliedUndef) for f in above)
+        ):
             after = [f for f in above if not f.is_Number]
         fraction = (
             rf"\frac{{{self._product([f for f in above if f not in after])}}}{{{self._product(below)}}}"
         )
         rest = self._operand(after[0]) if len(after) == 1 else self._product(after) if after else ""
-        return f"{minus}{fraction} {rest}".strip()
+        return minus + (rf"{fraction}\,{rest}" if rest else fraction)
 
     def _small(self, expr: sp.Expr) -> str:
         """Print for a superscript, where a fraction is written with a slash."""
@@ -184,6 +188,7 @@ class Printer(LatexPrinter):
         if exponent.is_Rational and exponent < 0:
             return self._print_Mul(expr)
         text = self._print(base)
+        base = base.args[0] if isinstance(base, Group) and len(base.args) == 1 else base
         if exponent == sp.S.Half:
             return rf"\sqrt{{{text}}}"
         simple = (
@@ -196,7 +201,7 @@ class Printer(LatexPrinter):
 
     def _print_ExpBase(self, expr: sp.exp, exp: str | None = None) -> str:
         argument = expr.args[0]
-        if argument.has(*OPERATORS, sp.log, sp.Piecewise) or len(list(sp.preorder_traversal(argument))) > 24:
+        if argument.has(*OPERATORS, sp.log, Indicator) or len(list(sp.preorder_traversal(argument))) > 24:
             return rf"\exp\left\{{{self._print(argument)}\right\}}"
         return f"e^{{{self._small(argument)}}}"
 
@@ -302,10 +307,8 @@ class Printer(LatexPrinter):
         at = ", ".join(f"{self._print(x)}={self._small(p)}" for x, p in zip(*expr.args[1:], strict=True))
         return rf"\left.{self._operand(expr.expr)}\right|_{{{at}}}"
 
-    def _print_Piecewise(self, expr: sp.Piecewise) -> str:
-        if [value for value, _ in expr.args] == [1, 0]:
-            return f"I({self._print(expr.args[0].cond)})"
-        return super()._print_Piecewise(expr)
+    def _print_Indicator(self, expr: Indicator) -> str:
+        return f"I({self._print(expr.args[0])})"
 
     def _print_Transpose(self, expr: sp.Transpose) -> str:
         text = self._print(expr.arg)

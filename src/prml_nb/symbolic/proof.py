@@ -6,7 +6,7 @@ import sympy as sp
 
 from .claims import RELATIONS, Claim, Hypothesis, Statement
 from .knowledge import Fact, size
-from .notation import declared
+from .notation import Group, declared
 from .polynomials import in_order, multiply_out, numerator
 from .signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, ZERO, Signs, times
 from .sums import MOST_TERMS, Sums
@@ -27,7 +27,8 @@ class Prover(Sums):
         sides = [self.unfold(side, {}) for side in (claim.lhs, claim.rhs)]
         self._divisors = dict(self.unfold.divisors)
         self._learn()
-        if allowed != ZERO and self.sign(self.unfold(claim.lhs - claim.rhs, {})) <= allowed:
+        gap = (claim.lhs - claim.rhs).replace(Group, sp.Add)
+        if allowed != ZERO and self.sign(self.unfold(gap, {})) <= allowed:
             return True  # squares are visible only before they are multiplied out
         return self._has_sign(self.normal(sides[0]) - self.normal(sides[1]), allowed, DEEPEST)
 

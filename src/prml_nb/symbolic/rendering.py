@@ -54,7 +54,9 @@ def render(lines: list[Line], boxed: bool) -> str:
     used = [source for line in lines for source in line.verdict.used]
     declarations = _declarations(claims, used) if any(not line.statement for line in lines) else []
     foot = f'<div class="prml-foot">Here {", ".join(map(math, declarations))}.</div>' if declarations else ""
-    return f'<style>{STYLE}</style><div class="prml-steps{" prml-result" * boxed}">{rows}{foot}</div>'
+    broad = any(_length(latex(line.verdict.claim.typed[0])) > 8 for line in lines)
+    classes = "prml-steps" + " prml-result" * boxed + " prml-broad" * broad
+    return f'<style>{STYLE}</style><div class="{classes}">{rows}{foot}</div>'
 
 
 def _row(line: Line, above: Line | None, boxed: bool) -> str:
@@ -83,13 +85,18 @@ def _row(line: Line, above: Line | None, boxed: bool) -> str:
     why = " ".join(filter(None, [prose(line.reason), _conditions(line, above), _failure(verdict)]))
     data = f'data-status="{verdict.status}"'
     statement = escape(f"{latex(lhs)} {sign} {' '.join([first, *others])}")
-    wide = " prml-wide" * (len(re.sub(r"\\[a-zA-Z]+|[{}^_ ]", "", latex(lhs))) > 22 and not line.continues)
+    wide = " prml-wide" * (_length(left) > 22)
     return (
         f'<div class="{"prml-sum" if boxed else "prml-step"}{wide}" {data} data-statement="{statement}"'
         f' data-reason="{escape(line.reason)}"><div class="prml-lhs">{left}</div>'
         f'<div class="prml-rhs">{"".join(math(piece, display=True) for piece in pieces)}</div>{tag}'
         f'<div class="prml-why"><span class="prml-status">{LABELS.get(label, label)}</span> {why}</div></div>'
     )
+
+
+def _length(markup: str) -> int:
+    """Guess how many characters wide a formula is."""
+    return len(re.sub(r"<.*?>|\\[a-zA-Z]+|[{}^_ \\]", "", markup)) - 2
 
 
 def _quantifier(source: Statement, claim: Claim) -> list[tuple[str, str]]:
@@ -114,12 +121,18 @@ def _conditions(line: Line, above: Line | None) -> str:
 
 
 def _hypotheses(line: Line) -> list[str]:
-    texts = []
+    by_scope: dict[str, list[str]] = {}
     for source in (source for source in line.verdict.used if source.status != "defined"):
         claim = next(v.claim for v in line.sources or [line.verdict] if source in v.claim.given)
         formula = source.formula.args[1] if isinstance(source.formula, sp.Implies) else source.formula
         scope = "".join(f" {words}{math(what)}" for words, what in _quantifier(source, claim))
-        texts.append(math(latex(formula)) + scope + (f" ({escape(source.tag)})" if source.tag else ""))
+        scope = (
+            " (shown above)"
+            if source.status == "shown"
+            else scope + f" ({escape(source.tag)})" * bool(source.tag)
+        )
+        by_scope.setdefault(scope, []).append(math(latex(formula)))
+    texts = [", ".join(formulas) + scope for scope, formulas in by_scope.items()]
     return texts + [math(rf"{latex(divisor)} \ne 0") for divisor in line.verdict.divisors]
 
 

@@ -95,12 +95,9 @@ class Sums(Algebra):
             allowed = {atom**power for power in range(len(values))}
             factors = {f for term in sp.Add.make_args(body) for f in sp.Mul.make_args(term)}
             if atom.has(*variables) and any(f.has(atom) for f in factors - allowed):
-                body = sp.Add(*(
-                    multiply_out(
-                        self.normal(body.xreplace({atom: v})), *((atom - u) / (v - u) for u in values if u != v)
-                    )
-                    for v in values
-                ))  # fmt: skip
+                picks = [[(atom - u) / (v - u) for u in values if u != v] for v in values]  # Lagrange
+                cases = [self.normal(body.xreplace({atom: v})) for v in values]
+                body = sp.Add(*(multiply_out(case, *pick) for case, pick in zip(cases, picks, strict=True)))
         return body
 
     def flatten(self, term: sp.Expr, variables: Open, in_integral: bool = False) -> tuple[sp.Expr, Open]:

@@ -7,7 +7,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .claims import Claim, Statement
 from .matrices import in_indices
-from .notation import BINDERS, NAMED, WRAPPERS, Entry, Expectation, Unsupported, declared, split
+from .notation import BINDERS, NAMED, WRAPPERS, Entry, Expectation, Unsupported, declared, split, unwrap
 from .terms import Averaged, Binder, Indices, Integrated, Multiplied, Summed, Unknown, unknown
 
 # Maps a variable to its value, and an array or function to the nudges (arguments, h) that it is under.
@@ -45,7 +45,7 @@ class Unfolder:
         if isinstance(expr, (*NAMED, sp.Idx)):
             return scope[expr] if expr in scope else self._named(expr, scope)
         if isinstance(expr, WRAPPERS):
-            return sp.Add(*(self(term, scope) for term in expr.args))
+            return self(unwrap(expr), scope)
         if isinstance(expr, BINDERS):
             return self._bind(KINDS[type(expr)], expr.function, expr.limits, scope)
         if isinstance(expr, Expectation):

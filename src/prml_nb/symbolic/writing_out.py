@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .claims import Claim
-from .notation import NAMED, WRAPPERS, Entry, Expectation, Unsupported, split
+from .notation import NAMED, WRAPPERS, Entry, Expectation, Unsupported, split, unwrap
 
 Key = tuple[sp.Basic, tuple[sp.Expr, ...]]  # a family and its arguments, such as (w, (2,))
 Scope = dict[Any, sp.Expr]  # the values of bound variables, and of keys that a derivative has shifted
@@ -34,7 +34,7 @@ class WrittenOut:
         if isinstance(expr, (*NAMED, sp.Idx)):
             return scope[expr] if expr in scope else self._named(expr, scope)
         if isinstance(expr, WRAPPERS):
-            return sp.Add(*(self(term, scope) for term in expr.args))
+            return self(unwrap(expr), scope)
         if isinstance(expr, (sp.Sum, sp.Product, sp.Integral)):
             return self._repeat(type(expr), expr.function, expr.limits, scope)
         if isinstance(expr, Expectation):
