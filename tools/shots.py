@@ -16,11 +16,13 @@ SLICE = 1400  # pixels
 def shoot_page(page: Page, prefix: Path) -> None:
     """Photograph the text column in slices, with hints and answers open and code folded."""
     page.evaluate("audit.unfold('details:not(.hide)')")
+    page.add_style_tag(content=".bd-header-article { position: static !important }")
+    page.set_viewport_size({"width": page.evaluate("innerWidth"), "height": SLICE})
     box = page.locator(".bd-article-container").bounding_box()
     assert box, "the page has no text column"
     for number, top in enumerate(range(0, int(box["height"]), SLICE), start=1):
-        box["y"], box["height"] = top, SLICE
-        page.screenshot(path=f"{prefix}-{number}.png", full_page=True, clip=box)
+        box["y"] = top - page.evaluate("top => (scrollTo({ top, behavior: 'instant' }), scrollY)", top)
+        page.screenshot(path=f"{prefix}-{number}.png", clip=box, animations="disabled")
 
 
 def shoot_figures(page: Page, prefix: Path) -> None:
@@ -44,7 +46,6 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=find_chromium())
         visit = Visit(browser, html.as_uri(), html.parent.as_uri(), WIDE)
         page = visit.page
-        page.add_style_tag(content=".bd-header-article { position: static !important }")
         shoot_page(page, folder / "wide")
         for equation in page.evaluate("audit.overflowing()"):
             print("At desktop width,", equation)
