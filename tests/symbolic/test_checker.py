@@ -195,6 +195,7 @@ EQUATIONS = {
     "symmetric matrix": ((A * B).T, B.T * A, A * B.T, [Eq(A, A.T)]),
     "explicit matrix": (Matrix([[x, 1]]) * (x + 1), Matrix([[x**2 + x, x + 1]]), Matrix([[x**2 + x, x]]), []),
     "trace with a diagonal": (Derivative(Trace(DiagMatrix(v) * A), A), DiagMatrix(v), 2 * DiagMatrix(v), []),
+    "on a circle": (x**4 - z**4, x**2 - z**2, x**2 + z**2, [Eq(x**2 + z**2, 1)]),
     "absolute value": (Abs(1 - eps), 1 - eps, eps - 1, [eps < 1]),
 }
 

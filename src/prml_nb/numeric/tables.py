@@ -114,4 +114,6 @@ def _agree(first: np.ndarray, value: Any, tolerance: float) -> bool:
     if isinstance(value, Estimate):
         return bool(abs(first - value.mean) <= STANDARD_ERRORS * value.error)
     other = np.asarray(value, dtype=float)
+    if not np.isfinite(first).all():
+        return False
     return other.shape == first.shape and bool(np.all(abs(other - first) <= tolerance * (1 + abs(first))))

@@ -69,7 +69,7 @@ def decide(claim: Claim) -> Verdict:
     if sp.Tuple(claim.lhs, claim.rhs).has(sp.nan, sp.zoo):
         return Verdict(claim, "undecided", note="a side is undefined, as 0 ln 0 and 1/0 are; take a limit")
     trials = iter(range(ALL_TRIALS))
-    outcomes = _try(claim, trials, FIRST_TRIALS)
+    outcomes = try_instances(claim, trials, FIRST_TRIALS)
     note = "no proof was found, and no counter-example"
     if all(outcome.holds for outcome in outcomes):
         try:
@@ -83,14 +83,14 @@ def decide(claim: Claim) -> Verdict:
             note = "the search for a proof ran out of time; try smaller steps"
         except (Unsupported, *BEYOND_SYMPY) as reason:
             note = str(reason) or note
-        outcomes += _try(claim, trials, ALL_TRIALS)
+        outcomes += try_instances(claim, trials, ALL_TRIALS)
     for outcome in outcomes:
         if not outcome.holds and outcome.conclusive:
             return Verdict(claim, "refuted", claim.given, counter_example=outcome)
     return Verdict(claim, "undecided", claim.given, note=note)
 
 
-def _try(claim: Claim, trials: Iterator[int], enough: int) -> list[Outcome]:
+def try_instances(claim: Claim, trials: Iterator[int], enough: int) -> list[Outcome]:
     """Try instances until one fails, enough have passed or time is up."""
     outcomes: list[Outcome] = []
     with suppress(OutOfTime), time_limit(SECONDS_FOR_INSTANCES):
@@ -103,11 +103,14 @@ def _try(claim: Claim, trials: Iterator[int], enough: int) -> list[Outcome]:
     return outcomes
 
 
+def find_prover(claim: Claim) -> Prover | None:
+    """Return a prover that succeeds. Integrals are first left as they are, and then evaluated."""
+    provers = [Prover(claim), *([Prover(claim, closed_forms=True)] if claim.whole.has(sp.Integral) else [])]
+    return next((prover for prover in provers if prover.proves()), None)
+
+
 def _proof(claim: Claim) -> Verdict | None:
-    provers = [
-        Prover(claim, closed_forms) for closed_forms in (False, True)[: 1 + claim.whole.has(sp.Integral)]
-    ]
-    prover = next((prover for prover in provers if prover.proves()), None)
+    prover = find_prover(claim)
     divisors, used = (prover.divisors(), prover.hypotheses_used()) if prover else ([], claim.given)
     if source := restated(claim, used):
         status = {"defined": "defined", "shown": "proved"}.get(source.status, "assumed")

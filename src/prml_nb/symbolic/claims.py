@@ -136,6 +136,7 @@ class Claim:
         read = [_read(source) for source in self.given]
         self.whole = sp.Tuple(self.lhs, self.rhs, *(sp.Tuple(h.lhs, h.rhs) for h in read))
         self._find_ranges()
+        self._refuse_namesakes()
         # An index in a hypothesis means "for all", unless another, such as j < K, singles it out.
         plain = [h for h in read if not sp.Tuple(h.lhs, h.rhs).has(sp.Indexed, AppliedUndef, Entry)]
         self._general = self.indices.difference(*(free_parts(sp.Tuple(h.lhs, h.rhs)) for h in plain))
@@ -150,6 +151,14 @@ class Claim:
         bare = copy(self)
         bare.constraints, bare.definitions = [], self.definitions if definitions else {}
         return bare
+
+    def _refuse_namesakes(self) -> None:
+        seen: dict[tuple[str, type], sp.Basic] = {}
+        for family in families(self.whole) - self.indices:
+            if seen.setdefault((family.name, type(family)), family) != family:
+                raise ValueError(
+                    f"two different symbols are called {family.name}; declare it once, with one sign"
+                )
 
     def _find_ranges(self) -> None:
         limits = {limit for total in self.whole.atoms(sp.Sum, sp.Product) for limit in total.limits}
@@ -192,7 +201,7 @@ class Claim:
         family, parameters = split(name)
         if not isinstance(name, NAMED) or family in self.definitions or name in self.indices:
             return False
-        if name in self.sizes and not meaning.is_Integer:
+        if (name in self.sizes and not meaning.is_Integer) or (name.is_integer and not meaning.is_integer):
             return False
         mentioned = set(free_parts(meaning))
         # f(x) = x**2 defines f, but f(a) = 0 speaks of one a, and so may an earlier result.

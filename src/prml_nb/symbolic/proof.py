@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 
 from .claims import RELATIONS, Claim, Hypothesis, Statement
-from .knowledge import Fact, size
+from .knowledge import Fact, matches, size
 from .notation import Group, declared
 from .polynomials import in_order, multiply_out, numerator
 from .signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, ZERO, Signs, times
@@ -20,6 +20,7 @@ class Prover(Sums):
     def __init__(self, claim: Claim, closed_forms: bool = False) -> None:
         super().__init__(Unfolder(claim, closed_forms))
         self.claim = claim
+        self._vanishing: list[Fact] = []  # equations that could not be solved for any one part
         self._needs: list[tuple[Statement, set[Statement]]] = []
 
     def proves(self) -> bool:
@@ -110,12 +111,29 @@ class Prover(Sums):
                 solution = multiply_out(-offset, self.power(slope, sp.S.NegativeOne))
                 self.equations.append(Fact(h.source, every, part, solution))
                 return
+        if not gap.is_number:
+            self._vanishing.append(Fact(h.source, every, gap, ZERO))
+
+    def _is_multiple_of_zero(self, expr: sp.Expr) -> bool:
+        """Say whether expr has all the factors of something that a hypothesis sets to zero."""
+
+        def bases(e: sp.Expr) -> set[sp.Expr]:
+            return {base for base, power in self.factors(e) if power.is_positive and not base.is_number}
+
+        for fact, chosen in matches(self._vanishing, expr, self.unfold):
+            needed = bases(self.normal(fact.subject.xreplace(chosen)))
+            if needed and all({base, -base} & bases(expr) for base in needed):
+                self.used.add(fact.source)
+                return True
+        return False
 
     def _has_sign(self, expr: sp.Expr, allowed: Signs, depth: int) -> bool:
         if allowed == ZERO:
             expr = numerator(expr)[0]
             if expr.is_Number:
                 return expr == 0
+            if self._is_multiple_of_zero(expr):
+                return True
         elif self.sign(expr) <= allowed or self._sign_of_factors(expr) <= allowed:
             return True
         if cases := self._cases(expr):
