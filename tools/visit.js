@@ -15,6 +15,8 @@ window.audit = {
     await this.painted();
     await document.fonts.ready;
     for (const animation of document.getAnimations()) animation.finish();
+    // The theme takes a moment to let the keyboard reach a box that scrolls.
+    await this.until(() => this.all(':is(pre, .pst-scrollable-table-container)[tabindex="-1"]').every((e) => e.scrollWidth <= e.clientWidth));
     const live = await this.until(() => !document.querySelector(".prml-figure:not([data-ready]) input"));
     return live ? [] : ["a figure's controls never came to life"];
   },
