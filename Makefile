@@ -8,7 +8,7 @@ export OPENBLAS_NUM_THREADS ?= 1
 .PHONY: book test lint lab page shots bench clean
 
 book: $(BOOK_TOOLS)
-	$(BIN)/jupyter-book build --warningiserror .
+	$(BIN)/jupyter-book build --warningiserror --keep-going .
 	@echo "Open file://$(CURDIR)/_build/html/index.html"
 
 test: lint book

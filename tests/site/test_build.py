@@ -41,7 +41,7 @@ def book(tmp_path):
 
 def build(book):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", book]
+    command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "--keep-going", book]
     environment["PYTHONPATH"] = str(book.parent / "src")
     return subprocess.run(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -68,6 +68,14 @@ def test_a_warning_in_a_cell_fails_the_build(book):
     write_notebook(book, "import numpy as np\nnp.log(0)")
     result = build(book)
     assert result.returncode != 0 and "divide by zero" in result.stdout
+
+
+def test_a_fault_in_the_markdown_fails_every_build(book):
+    write_notebook(book, "1 + 1")
+    (book / "index.md").write_text("# Front\n\n### Too deep")
+    for _ in range(2):
+        result = build(book)
+        assert result.returncode != 0 and "H1 to H3" in result.stdout
 
 
 def test_what_is_proved_follows_the_notebook(book):

@@ -92,8 +92,15 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -
         raise SystemExit("\n".join(failures))  # any other exception ends under Jupyter Book's own traceback
 
 
+def keep_warnings_alive(app: Sphinx, error: Exception | None) -> None:
+    """After a warning, read every page again next time. Sphinx warns only about the pages that it reads."""
+    if app._warncount:
+        (app.doctreedir / "environment.pickle").unlink(missing_ok=True)
+
+
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", choose_cache)
     app.connect("env-before-read-docs", execute_notebooks)
+    app.connect("build-finished", keep_warnings_alive)
     # Write every page each time: a page's links and menus depend on other pages.
     app.connect("env-updated", lambda app, env: env.found_docs)
