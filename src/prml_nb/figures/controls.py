@@ -1,6 +1,7 @@
 """The parameters of a figure: each has a label, a list of values and a name for each value."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from numbers import Integral, Real
@@ -34,7 +35,7 @@ class Slider(Control):
         if len(values) > MAX_FRAMES:
             raise ValueError(f"{label!r} has more than {MAX_FRAMES} values, the limit for a figure")
         values = [value.item() if isinstance(value, np.generic) else value for value in values]
-        names = [format.format(value) for value in values] if format else _names(values)
+        names = [format_value(format.format(value)) for value in values] if format else _names(values)
         super().__init__(values, names, label, default)
 
 
@@ -59,8 +60,10 @@ class Choice(Control):
         super().__init__(list(named.values()), [str(name) for name in named], label, default)
 
 
-def format_number(value: Any) -> str:
-    """Write a number to about three significant figures, with a true minus sign."""
+def format_value(value: Any) -> str:
+    """Write a float to about three significant figures, and any number with a true minus sign."""
+    if isinstance(value, str):
+        return re.sub(r"(?<![\w)])-(?=\d)", "−", value)
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, Integral):

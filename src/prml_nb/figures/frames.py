@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib._pylab_helpers import Gcf
 
-from .controls import MAX_FRAMES, Control, format_number
+from .controls import MAX_FRAMES, Control, format_value
 from .panel import Panel
 from .style import SIZES, STYLE
 from .text import as_inline_svg, as_plain, as_speech
@@ -92,7 +92,7 @@ class Frames:
             pictures.append(parts)
         items = []
         for place, (label, value) in enumerate((readout or {}).items()):
-            text = value if isinstance(value, str) else format_number(value)
+            text = format_value(value)
             self.letters[place] = max(self.letters.get(place, 0), len(as_plain(text)))
             items.append(f"<span>{as_inline_svg(label)}</span> <b>{as_inline_svg(text)}</b>")
         return Frame(pictures, items)

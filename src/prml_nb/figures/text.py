@@ -103,7 +103,7 @@ def typeset(text: str, has_math: bool) -> Line:
 
 @lru_cache(maxsize=4096)
 def _formula(tex: str) -> Line:
-    tex = _respelled(tex)
+    tex = re.sub(r"\\mathbb ?({\w}|\w)", r"\\mathrm{\\mathbb{\1}}", _respelled(tex))  # or it would be slanted
     font = FontProperties(size=EM, math_fontfamily="cm")
     width, height, descent = text_to_path.get_text_width_height_descent(f"${tex}$", font, ismath=True)
     glyphs, outlines, rules = text_to_path.get_glyphs_mathtext(font, f"${tex}$")
