@@ -17,6 +17,8 @@ from sympy import (
     Symbol,
     exp,
     log,
+    pi,
+    sqrt,
     symbols,
 )
 
@@ -67,6 +69,8 @@ def no_ranks():
         (Sum(w[n] * Indicator(Ne(y[n], t[n])), n), r"\sum_{n=1}^{N} w^{(m)}_{n} I(y_{n} \neq t_{n})"),
         (Expectation(Function("epsilon")(n, x), x), r"\mathbb{E}_{x}\!\left[\epsilon_{n}(x)\right]"),
         (Function(r"p(#1 \mid #2)")(t[n], x), r"p(t_{n} \mid x)"),
+        (exp(x) / sqrt(2 * pi * N), r"\frac{e^{x}}{\sqrt{2 \pi N}}"),
+        (-N * log(x) / 2, r"-\frac{N}{2}\,\ln x"),
         (A.T * A, r"\mathbf{A}^{\mathsf{T}} \mathbf{A}"),
     ],
 )
@@ -85,6 +89,10 @@ def text(block):
 def test_a_step_shows_the_hypotheses_that_it_used_and_no_others():
     shown = text(check(Sum(w[n] * x, n), x, given=[sums_to_one, z > 3]))
     assert latex(sums_to_one) in shown and "w^{(m)}_{n} > 0" in shown and "z" not in shown
+
+
+def test_a_hypothesis_that_applies_but_is_not_needed_is_left_out():
+    assert check(Sum(w[n] + x, n), Sum(w[n], n) + N * x, given=sums_to_one).used == []
 
 
 def test_a_hypothesis_that_only_served_another_is_shown():

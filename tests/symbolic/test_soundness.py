@@ -109,7 +109,7 @@ def test_a_step_that_fails_beyond_every_instance_is_undecided(monkeypatch):
 
 
 def test_a_faulty_proof_is_caught_by_the_instances(monkeypatch):
-    monkeypatch.setattr(Prover, "proves", lambda self: True)
+    monkeypatch.setattr(Prover, "proves", lambda self, depth=0: True)
     with pytest.raises(Refuted, match="counter-example: N = "):
         prove(Sum(a[n] ** 2, n), Sum(a[n], n) ** 2)
 

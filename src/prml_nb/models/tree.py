@@ -67,7 +67,7 @@ class Tree(Result):
     leaves : tuple of Node
         The leaves, from left to right.
     n_leaves, depth : int
-        The number of leaves, |T|, and the most splits on the way to one.
+        The number of leaves, ``|T|``, and the most splits on the way to one.
     """
 
     criterion: str
@@ -93,7 +93,7 @@ class Tree(Result):
         return self._mean.take(self._descend(X), axis=0)
 
     def cost(self, lam: float = 0.0) -> float:
-        """Return C(T) = Σ Q + lam |T| (14.31), where a leaf's Q is its weight times its impurity.
+        """Return ``C(T) = Σ Q + lam |T|`` (14.31), where a leaf's Q is its weight times its impurity.
 
         Leaves are weighted by size, as in CART, so for regression Σ Q is the residual sum of squares.
         """

@@ -109,8 +109,20 @@ def find_prover(claim: Claim) -> Prover | None:
     return next((prover for prover in provers if prover.proves()), None)
 
 
+def _leaner(prover: Prover) -> Prover:
+    """A hypothesis may be applied and yet not be needed. Try quick proofs without all, or one equation."""
+    used = [h for h in prover.claim.constraints if h.source in prover.hypotheses_used()]
+    for dropped in [used, *([h] for h in used if h.relation == "==" and len(used) > 1)]:
+        if any(h.source in prover.hypotheses_used() for h in dropped):
+            rival = Prover(prover.claim.without(dropped), prover.unfold.closed_forms)
+            with suppress(Unsupported):
+                prover = rival if rival.proves(depth=0) else prover
+    return prover
+
+
 def _proof(claim: Claim) -> Verdict | None:
     prover = find_prover(claim)
+    prover = prover and _leaner(prover)
     divisors, used = (prover.divisors(), prover.hypotheses_used()) if prover else ([], claim.given)
     if source := restated(claim, used):
         status = {"defined": "defined", "shown": "proved"}.get(source.status, "assumed")

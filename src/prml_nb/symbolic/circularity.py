@@ -19,7 +19,9 @@ def restated(claim: Claim, candidates: list[Statement]) -> Statement | None:
 def _same(claim: Claim, h: Hypothesis) -> bool:
     # Rearranging what a name stands for is real work, so a definition is compared as it was typed.
     is_definition = h in claim.definitions.values()
-    prover = Prover(claim.without_constraints(definitions=not is_definition))
+    prover = Prover(
+        claim.without([*claim.constraints, *(claim.definitions.values() if is_definition else ())])
+    )
     form = _as_typed if is_definition else prover.normal
     step, said = (form(prover.unfold(c.lhs - c.rhs, {})) for c in (claim, h))
     fact = Fact(h.source, {p: prover.unfold(p, {}) for p in h.every}, said, said)

@@ -146,11 +146,12 @@ class Claim:
         for hypothesis in sorted(read, key=lambda h: h.source.status != "defined"):
             self._file(hypothesis)
 
-    def without_constraints(self, definitions: bool) -> "Claim":
-        """Return the same claim with no constraints, and with or without its definitions."""
-        bare = copy(self)
-        bare.constraints, bare.definitions = [], self.definitions if definitions else {}
-        return bare
+    def without(self, dropped: list[Hypothesis]) -> "Claim":
+        """Return the same claim with fewer hypotheses."""
+        fewer = copy(self)
+        fewer.constraints = [h for h in self.constraints if h not in dropped]
+        fewer.definitions = {family: h for family, h in self.definitions.items() if h not in dropped}
+        return fewer
 
     def _refuse_namesakes(self) -> None:
         seen: dict[tuple[str, type], sp.Basic] = {}

@@ -15,6 +15,7 @@ from .writing_out import Key, Scope, WrittenOut
 DIGITS = 120
 MOST_VALUES = 3000  # an instance that reads more values than this is too large to be worth trying
 ATTEMPTS = 60  # at finding numbers that satisfy the hypotheses
+MOST_ROOTS = 12  # of non-linear equations, which are slow
 SCALES = [sp.Rational(1, 8), sp.S.One, sp.Rational(1, 32), sp.S(8), sp.Rational(1, 256), sp.S(200)]
 
 
@@ -43,7 +44,7 @@ class Instance(WrittenOut):
         self.letters: dict[Key, sp.Symbol] = {}  # a stand-in for each value that a hypothesis constrains
         self.values: dict[Key, sp.Expr] = {}
         self.scales: dict[sp.Basic, sp.Expr] = {}
-        self.solving, self.conclusive, self.reads = True, True, 0
+        self.solving, self.conclusive, self.reads, self.roots_taken = True, True, 0, 0
         self.generic = any(i.function.atoms(AppliedUndef) for i in claim.whole.atoms(sp.Integral))
 
     def outcome(self) -> Outcome:
@@ -189,7 +190,8 @@ class Instance(WrittenOut):
                 if all(_met(h, case.xreplace(chosen)) for h, cases in conditions for case in cases):
                     return
             except Unsuitable:
-                continue
+                if self.roots_taken > MOST_ROOTS:
+                    break
         raise Unsuitable
 
     def _meet(self, h: Hypothesis, cases: list[sp.Expr], chosen: dict, keys: dict[sp.Symbol, Key]) -> None:
@@ -229,16 +231,16 @@ class Instance(WrittenOut):
                 chosen |= dict(zip(unknowns, solution.xreplace(free), strict=True))
             else:
                 first = next(x for x in unknowns if any(e.has(x) for e in equations))
-                alone = [e for e in equations if e.free_symbols == {first}]
-                roots = (
-                    [root for root in sp.solve(alone[0], first) if root.is_real]
-                    if alone
-                    else [self._draw(family)]
-                )
-                chosen[first] = self.random.choice(roots or [sp.nan])
+                alone = [e.as_poly(first) or e for e in equations if e.free_symbols == {first}]
+                chosen[first] = self._root(alone[0], first) if alone else self._draw(family)
             if not all(_as_declared(family, chosen[x]) for x in unknowns if x in chosen):
                 raise Unsuitable
             equations = [e.xreplace(chosen).expand() for e in equations]
+
+    def _root(self, equation: sp.Expr | sp.Poly, x: sp.Symbol) -> sp.Expr:
+        self.roots_taken += 1
+        roots = sp.roots(equation) if equation.is_Poly else sp.solve(equation, x)
+        return self.random.choice([root for root in roots if root.is_real] or [sp.nan])
 
 
 def _slope(f: Unknown) -> sp.Basic:

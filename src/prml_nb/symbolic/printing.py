@@ -85,6 +85,27 @@ def _negative(term: sp.Expr) -> bool:
     return any(factor.is_Number and factor < 0 for factor in sp.Mul.make_args(term))
 
 
+def _fraction(product: sp.Expr) -> tuple[list[sp.Expr], list[sp.Expr], int]:
+    """Return the factors above and below the line, and the sign. sympy's √2/(2√π) becomes 1/√(2π) again."""
+    factors = sp.Mul.make_args(product)
+    number = sp.Mul(*(f for f in factors if f.is_Rational))
+    above, below = [], []
+    for factor in (f for f in factors if not f.is_Rational):
+        base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
+        if exponent == sp.S.Half and base.is_Integer and base > 0 and number.q % base == 0:
+            number, exponent = number * base, -exponent
+        if exponent.is_Rational and exponent < 0:
+            below.append(base if exponent == -1 else sp.Pow(base, -exponent, evaluate=False))
+        else:
+            above.append(factor)
+    for side, whole in ((above, abs(number.p)), (below, number.q)):
+        roots = [f for f in side if f.is_Pow and f.exp == sp.S.Half and f.base.is_positive]
+        if len(roots) > 1:
+            side[:] = [f for f in side if f not in roots] + [sp.sqrt(Group(sp.Mul(*(r.base for r in roots))))]
+        side += [sp.S(whole)] * (whole != 1)
+    return above, below, -1 if number < 0 else 1
+
+
 def _round(text: str) -> str:
     return rf"\left({text}\right)"
 
@@ -143,19 +164,7 @@ class Printer(LatexPrinter):
         return " ".join(texts) or "1"
 
     def _print_Mul(self, expr: sp.Expr) -> str:
-        above, below, sign = [], [], 1
-        for factor in sp.Mul.make_args(expr):
-            if factor.is_Number and factor < 0:
-                factor, sign = -factor, -sign
-            if factor.is_Rational:
-                above += [sp.S(factor.p)] * (factor.p != 1)
-                below += [sp.S(factor.q)] * (factor.q != 1)
-            elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
-                below.append(
-                    factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False)
-                )
-            else:
-                above.append(factor)
+        above, below, sign = _fraction(expr)
         minus = "-" if sign < 0 else ""
         if not below:
             return minus + (self._operand(above[0]) if len(above) == 1 else self._product(above))
@@ -169,7 +178,9 @@ class Printer(LatexPrinter):
         if all(f.is_Number for f in below) and (
             after or len(above) > 2 or any(f.has(sp.Add, Group, AppliedUndef) for f in above)
         ):
-            after = [f for f in above if not f.is_Number]
+            after = [
+                f for f in above if not (f.is_Number or len(after) == len(above) - 1 == 1 and f.is_Symbol)
+            ]
         fraction = (
             rf"\frac{{{self._product([f for f in above if f not in after])}}}{{{self._product(below)}}}"
         )
@@ -264,7 +275,7 @@ class Printer(LatexPrinter):
         )
 
     def _print_KroneckerDelta(self, expr: sp.KroneckerDelta, exp: str | None = None) -> str:
-        return self._apply(r"\delta", expr.args, ())
+        return self._apply(r"\delta", tuple(sorted(expr.args, key=_place)), ())
 
     def _repeated(self, sign: str, expr: sp.Sum) -> str:
         signs = [

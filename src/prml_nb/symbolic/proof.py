@@ -23,7 +23,7 @@ class Prover(Sums):
         self._vanishing: list[Fact] = []  # equations that could not be solved for any one part
         self._needs: list[tuple[Statement, set[Statement]]] = []
 
-    def proves(self) -> bool:
+    def proves(self, depth: int = DEEPEST) -> bool:
         claim, allowed = self.claim, RELATIONS[self.claim.relation]
         sides = [self.unfold(side, {}) for side in (claim.lhs, claim.rhs)]
         self._divisors = dict(self.unfold.divisors)
@@ -31,7 +31,7 @@ class Prover(Sums):
         gap = (claim.lhs - claim.rhs).replace(Group, sp.Add)
         if allowed != ZERO and self.sign(self.unfold(gap, {})) <= allowed:
             return True  # squares are visible only before they are multiplied out
-        return self._has_sign(self.normal(sides[0]) - self.normal(sides[1]), allowed, DEEPEST)
+        return self._has_sign(self.normal(sides[0]) - self.normal(sides[1]), allowed, depth)
 
     def divisors(self) -> list[sp.Expr]:
         """Return the denominators of a proved step that might be zero."""
