@@ -8,7 +8,7 @@ second derivative, shape (F, F, N). F is 1 except for the softmax.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import log_ndtr
+from scipy.special import erfcx, log_ndtr, ndtr
 
 from .inputs import FloatArray
 
@@ -48,16 +48,22 @@ def binary(activation: Activation, flip: float, a: FloatArray, targets: FloatArr
 
 def logistic(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Return ln f(a), its slope and its curvature, for the logistic sigmoid f (4.59)."""
-    log_f = np.minimum(a, 0) - np.log1p(np.exp(-np.abs(a)))
+    log_f = np.minimum(a, 0.0) - np.log1p(np.exp(-np.abs(a)))
     slope = np.exp(log_f - a)  # 1 - f, without the cancellation
     return log_f, slope, slope * np.exp(log_f)
 
 
 def probit(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Return ln f(a), its slope and its curvature, for the standard normal distribution function f."""
-    log_f = log_ndtr(a)
-    slope = np.exp(-0.5 * a**2 - LOG_ROOT_TWO_PI - log_f)
-    return log_f, slope, slope * (slope + a)
+    near = np.maximum(a, -30.0)
+    f = ndtr(near)
+    log_f, slope = np.log(f), np.exp(-0.5 * near**2 - LOG_ROOT_TWO_PI) / f
+    curvature = slope * (slope + near)
+    if a.min() < -30:  # further out, f underflows and slope + a cancels
+        far = a < -30
+        log_f[far], slope[far] = log_ndtr(a[far]), np.sqrt(2 / np.pi) / erfcx(-a[far] / np.sqrt(2))
+        curvature[far] = 1 - a[far] ** -2 + 6 * a[far] ** -4  # its asymptotic series
+    return log_f, slope, curvature
 
 
 def multinomial(a: FloatArray, counts: FloatArray) -> Terms:
@@ -66,10 +72,17 @@ def multinomial(a: FloatArray, counts: FloatArray) -> Terms:
     The first class has activation zero. That removes the shift which leaves every softmax unchanged
     and makes the full Hessian singular.
     """
+    if len(a) == 1:  # with two classes it is the sigmoid, which costs half as much
+        log_y, rest, curvature = logistic(a[0])
+        first, second = counts[0], counts[1]
+        value, slope = first.dot(log_y - a[0]) + second.dot(log_y), second * rest - first * np.exp(log_y)
+        return value, slope[None], ((first + second) * curvature)[None, None]
     log_y = log_softmax(with_zero_row(a))
     y = np.exp(log_y[1:])
     expected = counts.sum(axis=0) * y
-    curvature = expected[:, None] * (np.eye(len(y))[:, :, None] - y)  # (4.110)
+    curvature = -expected[:, None] * y  # (4.110)
+    for k in range(len(y)):
+        curvature[k, k] += expected[k]
     return float(np.vdot(counts, log_y)), counts[1:] - expected, curvature  # (4.108), (4.109)
 
 

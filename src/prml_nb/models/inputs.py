@@ -233,11 +233,13 @@ def _column_names(X: Any) -> tuple[Any, ...] | None:
 
 def _encode(labels: NDArray[Any], *, binary: bool) -> tuple[NDArray[Any], IntArray]:
     """Return the sorted classes, and each label's index among them."""
-    classes = np.unique(labels)
+    ordered = np.sort(labels)  # several times as fast as np.unique, which hashes
+    classes = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
     if len(classes) == 1:
         raise OneClassError(f"t holds only one class, {classes.tolist()[0]!r}: at least two are needed")
     if classes.dtype.kind == "f" and len(classes) > 2:
         _refuse(labels != np.floor(labels), labels, "t", "class labels are needed, not measurements")
     if binary and len(classes) > 2:
         raise ValueError(f"t must hold two classes, but holds {len(classes)}, from {classes[:3].tolist()} on")
-    return classes, np.searchsorted(classes, labels)
+    indices = labels == classes[1] if len(classes) == 2 else np.searchsorted(classes, labels)
+    return classes, indices.astype(np.intp, copy=False)

@@ -275,8 +275,8 @@ def _read_start(start: Any, problem: Problem, data: Data) -> Theta:
         mixing = problem.regress(V @ data.X.T)
     if "beta" in start:
         check_number(start["beta"], "start['beta']", 0, ends="()")
-        sigma = start["beta"] ** -0.5 / problem.unit
-    return Theta(W, mixing, max(sigma, problem.least_sigma))
+        sigma = max(start["beta"] ** -0.5 / problem.unit, 2 * problem.least_sigma)
+    return Theta(W, mixing, sigma)
 
 
 def _report(run: Run, problem: Problem, data: Data, tol: float) -> Mixture:
@@ -284,7 +284,7 @@ def _report(run: Run, problem: Problem, data: Data, tol: float) -> Mixture:
     history = tuple(_state(theta, value, problem, data) for theta, value in zip(*run, strict=True))
     theta, last, iterations = run.path[-1], vars(history[-1]), len(history) - 1
     gamma, converged = problem.e_step(theta)[0], has_converged(run.values, tol * problem.N)
-    notes = [f"converged after {iterations} EM iterations"]
+    notes = [f"converged after {iterations} EM iteration{'s' * (iterations != 1)}"]
     if problem.collapsed(theta):
         notes = ["the variance collapsed: the experts pass through every point, so no maximum exists"]
         last, converged = last | {"sigma": 0.0, "log_likelihood": np.inf}, False

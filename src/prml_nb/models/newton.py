@@ -47,7 +47,7 @@ def newton(
     path, values = [v], [value]
     for _ in progress(range(MAX_STEPS), "Newton step"):
         step, regular = solve(hessian, gradient)
-        gain = 0.5 * float(gradient @ step)
+        gain = 0.5 * float(gradient.dot(step))
         step = step.reshape(v.shape)
         flat = gain <= FLAT * total_weight
         if flat and regular and (np.abs(step @ Z) <= SETTLED * (1 + np.abs(v @ Z))).all():
@@ -84,9 +84,7 @@ def first_guess(
     z, sample, total = Z[:, ::16].copy(), targets[:, ::16].copy(), weights[::16].sum()
     share = None if penalty is None else penalty * total / weights.sum()
     ascent = newton(family, z, sample, v, total, share, patient=False)
-    # Rows that the sample missed may lie far out, where a wrong guess costs more steps than it saves.
-    guess = ascent.path[-1]
-    return guess if ascent.status == "converged" and np.abs(guess @ Z).max() < 30 else v
+    return ascent.path[-1] if ascent.status == "converged" else v
 
 
 def derivatives(
@@ -99,14 +97,25 @@ def derivatives(
         value, gradient, hessian = (first + second for first, second in zip(*halves, strict=True))
     else:
         value, slope, curvature = family(v @ Z, targets)
-        gradient, hessian = (slope @ Z.T).ravel(), np.zeros((F * R, F * R))  # (4.109)
-        for j in range(F):
-            weighted = (curvature[j, j:, None] * Z).reshape(-1, N)
-            hessian[j * R : (j + 1) * R, j * R :] = Z @ weighted.T  # (4.110)
+        gradient, hessian = (slope @ Z.T).ravel(), upper_hessian(curvature, Z)  # (4.109)
     if penalty is None:
         return value, gradient, hessian
     pull = penalty @ v.ravel()
     return value - 0.5 * float(v.ravel() @ pull), gradient - pull, hessian + penalty
+
+
+def upper_hessian(curvature: FloatArray, Z: FloatArray) -> FloatArray:
+    """Return the blocks (j, k) = sum_n curvature[j, k, n] z_n z_n^T of (4.110), for k >= j."""
+    F, (R, N) = len(curvature), Z.shape
+    if F == 1 and R > 12 and curvature.min() >= 0:  # a matrix times its own transpose costs less
+        root = np.sqrt(curvature[0]) * Z
+        return root @ root.T
+    if F == 1:
+        return (curvature[0] * Z) @ Z.T
+    hessian = np.zeros((F * R, F * R))
+    for j in range(F):
+        hessian[j * R : (j + 1) * R, j * R :] = Z @ (curvature[j, j:, None] * Z).reshape(-1, N).T
+    return hessian
 
 
 def solve(hessian: FloatArray, gradient: FloatArray) -> tuple[FloatArray, bool]:
@@ -117,7 +126,8 @@ def solve(hessian: FloatArray, gradient: FloatArray) -> tuple[FloatArray, bool]:
     diagonal, damped = hessian.diagonal(), hessian
     for exponent in range(-10, 20):
         factor, step, failed = dposv(damped, gradient)
-        if not failed and (factor.diagonal() ** 2 > 1e-11 * diagonal + 1e-290).all():
+        pivots = zip(factor.diagonal().tolist(), diagonal.tolist(), strict=True)
+        if not failed and all(root * root > 1e-11 * entry + 1e-290 for root, entry in pivots):
             return step, damped is hessian
         damped = hessian + np.diag(10.0**exponent * np.where(abs(diagonal) > 1e-270, abs(diagonal), 1))
     return np.zeros_like(gradient), False

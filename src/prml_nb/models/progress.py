@@ -13,12 +13,12 @@ REFRESH_SECONDS = 0.5
 
 def progress(items: Iterable[Item], label: str) -> Iterator[Item]:
     """Yield the items. Once the loop has run for a while, count them on one line of standard error."""
-    total = f" of {len(items)}" if isinstance(items, Sized) else ""
     started = monotonic()
     due, line = started + QUIET_SECONDS, ""
     try:
         for count, item in enumerate(items, start=1):
             if (now := monotonic()) >= due:
+                total = f" of {len(items)}" if isinstance(items, Sized) else ""
                 due, line = now + REFRESH_SECONDS, f"{label} {count}{total}, {now - started:.0f} s"
                 print(f"\r{line:<60}", end="", file=sys.stderr, flush=True)
             yield item

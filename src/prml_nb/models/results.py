@@ -11,11 +11,11 @@ class Result:
     """Base of the fitted models. Subclasses repeat the decorator above and write their own summary."""
 
     def __post_init__(self) -> None:
-        for name, value in list(vars(self).items()):
+        fields = vars(self)
+        for name, value in fields.items():
             if isinstance(value, np.ndarray):
-                view = value.view()  # the flag belongs to the view, so nobody else's array is locked
-                view.flags.writeable = False
-                object.__setattr__(self, name, view)
+                fields[name] = value.view()  # the flag belongs to the view, so nobody else's array is locked
+                fields[name].setflags(write=False)
 
     def summary(self) -> str:
         """Return a few lines that say what was fitted and how the fit ended."""
