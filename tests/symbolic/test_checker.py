@@ -196,6 +196,21 @@ EQUATIONS = {
     "explicit matrix": (Matrix([[x, 1]]) * (x + 1), Matrix([[x**2 + x, x + 1]]), Matrix([[x**2 + x, x]]), []),
     "trace with a diagonal": (Derivative(Trace(DiagMatrix(v) * A), A), DiagMatrix(v), 2 * DiagMatrix(v), []),
     "on a circle": (x**4 - z**4, x**2 - z**2, x**2 + z**2, [Eq(x**2 + z**2, 1)]),
+    "from zero": (
+        Derivative(Sum(a[r] ** 2, (r, 0, N - 1)), a[Idx("q", N)]),
+        2 * a[Idx("q", N)],
+        2 * a[1],
+        [],
+    ),
+    "Markov chain": (
+        log(Product(w[r, r - 1], (r, 2, N))),
+        Sum(log(w[r + 1, r]), (r, 1, N - 1)),
+        Sum(log(w[r + 1, r]), (r, 1, N)),
+        [],
+    ),
+    "swapped products": (Product(C[n, k], n, k), Product(C[n, k], k, n), Product(C[k, n], k, n), []),
+    "exponents add": (x ** (z + mu), x**z * x**mu, x**z + x**mu, []),
+    "integral of a definition": (Integral(x * f(x), (x, -oo, oo)), mu, 0, [define(f(x), normal)]),
     "absolute value": (Abs(1 - eps), 1 - eps, eps - 1, [eps < 1]),
 }
 
@@ -211,6 +226,7 @@ INEQUALITIES = {
     "perfect square": (x**2 + z**2, ">=", 2 * x * z, []),
     "numbers": (log(3) - 2 * log(2) / 3, "<", 4 * log(2) - 3 * log(3) / 2, []),
     "tangents": (Sum(f(a[k]) - f(x) - z * (a[k] - x), k), ">=", 0, [f(a[k]) >= f(x) + z * (a[k] - x)]),
+    "absolute errors": (Sum(Abs(x - a[n]), n), ">=", Sum(t[n] * (x - a[n]), n), labels),
     "probit": (1 + erf(x), ">", 0, []),
 }
 

@@ -108,10 +108,8 @@ class Algebra:
             return multiply_out(sp.Mul(*(b ** (e * exponent) for b, e in good), rest**exponent))
         good, rest = self._positive_part(base, POSITIVE)
         logarithm = sp.Add(*(multiply_out(e, self.log(b)) for b, e in good))
-        whole, exponent_left = exponent.as_coeff_Add()
-        if not (whole.is_Integer and whole > 0 and self.sign(exponent_left) <= NONNEGATIVE):
-            whole, exponent_left = 0, exponent
-        return multiply_out(self.exp(multiply_out(exponent, logarithm)), rest**whole, rest**exponent_left)
+        others = [rest**term for term in sp.Add.make_args(exponent)]
+        return multiply_out(self.exp(multiply_out(exponent, logarithm)), *others)
 
     def exp(self, argument: sp.Expr) -> sp.Expr:
         factors = []
@@ -177,15 +175,19 @@ class Algebra:
 
     def _sign_from_facts(self, expr: sp.Expr, signs: Signs) -> Signs:
         """Write expr as a multiple of something whose sign is known, plus a remainder with a visible sign."""
-        bounded = expr.atoms(sp.erf)
-        if not self.inequalities and not bounded:
+        if not self.inequalities and not expr.has(sp.erf, sp.Abs):
             return signs
         expr = self.normal(expr)
         known: list[tuple[Statement | None, sp.Expr, Signs]] = [
             (fact.source, fact.subject.xreplace(chosen), fact.content)
             for fact, chosen in matches(self.inequalities, expr, self.unfold)
         ]
-        known += [(None, 1 + s * f, POSITIVE) for f in bounded if self.sign(f) <= REAL for s in (1, -1)]
+        for f in (f for f in expr.atoms(sp.erf, sp.Abs) if self.sign(f.args[0]) <= REAL):
+            for s in (1, -1):  # -1 < erf u < 1 and -|u| <= u <= |u|
+                is_erf = isinstance(f, sp.erf)
+                known.append(
+                    (None, 1 + s * f, POSITIVE) if is_erf else (None, f + s * f.args[0], NONNEGATIVE)
+                )
         if expr.is_Add and len(pairs := factorise(expr)) > 1:
             signs &= reduce(times, (self.sign(base**exponent) for base, exponent in pairs))
         coefficients = expr.as_coefficients_dict()

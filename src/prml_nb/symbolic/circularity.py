@@ -1,9 +1,12 @@
 """Notice a hypothesis that merely says what the step says."""
 
+from contextlib import suppress
+
 import sympy as sp
 
 from .claims import RELATIONS, Claim, Hypothesis, Statement
 from .knowledge import Fact, matches, standard_name
+from .notation import Unsupported
 from .proof import Prover
 from .terms import Binder
 
@@ -11,8 +14,9 @@ from .terms import Binder
 def restated(claim: Claim, candidates: list[Statement]) -> Statement | None:
     """Return a candidate that is the step itself, up to indices and a constant factor."""
     for h in (*claim.definitions.values(), *claim.constraints):
-        if h.source in candidates and h.relation != "in" and not h.unless_equal and _same(claim, h):
-            return h.source
+        with suppress(Unsupported):
+            if h.source in candidates and h.relation != "in" and not h.unless_equal and _same(claim, h):
+                return h.source
     return None
 
 

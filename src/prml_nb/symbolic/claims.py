@@ -213,10 +213,14 @@ class Claim:
             return False
         if len(set(parameters)) < len(parameters) or (mentioned & self.indices) - set(parameters):
             return False
-        reached = families(meaning)
+        return family not in self.reached(meaning)
+
+    def reached(self, expr: sp.Basic) -> set[sp.Basic]:
+        """Return the families that expr mentions, directly or through definitions."""
+        found = families(expr)
         for _ in self.definitions:
-            reached = reached.union(*(families(d.rhs) for f, d in self.definitions.items() if f in reached))
-        return family not in reached
+            found = found.union(*(families(d.rhs) for f, d in self.definitions.items() if f in found))
+        return found
 
     def _quantify(self, h: Hypothesis, every: tuple[sp.Expr, ...]) -> Hypothesis:
         """Rename the variables that mean "for all", so that no sum in the step captures them."""

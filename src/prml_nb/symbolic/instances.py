@@ -5,10 +5,10 @@ from itertools import product
 from random import Random
 
 import sympy as sp
-from sympy.core.function import AppliedUndef, UndefinedFunction
+from sympy.core.function import UndefinedFunction
 
 from .claims import RELATIONS, Claim, Hypothesis
-from .notation import Unsupported, declared, free_parts
+from .notation import Unsupported, declared, free_parts, split
 from .terms import Unknown, unknown
 from .writing_out import Key, Scope, WrittenOut
 
@@ -16,7 +16,7 @@ DIGITS = 120
 MOST_VALUES = 3000  # an instance that reads more values than this is too large to be worth trying
 ATTEMPTS = 60  # at finding numbers that satisfy the hypotheses
 MOST_ROOTS = 12  # of non-linear equations, which are slow
-SCALES = [sp.Rational(1, 8), sp.S.One, sp.Rational(1, 32), sp.S(8), sp.Rational(1, 256), sp.S(200)]
+SCALES = [sp.Rational(1, 8), sp.S.One, sp.Rational(1, 32), sp.S(8), sp.Rational(1, 256), sp.S(2000)]
 
 
 class Unsuitable(Exception):
@@ -45,7 +45,8 @@ class Instance(WrittenOut):
         self.values: dict[Key, sp.Expr] = {}
         self.scales: dict[sp.Basic, sp.Expr] = {}
         self.solving, self.conclusive, self.reads, self.roots_taken = True, True, 0, 0
-        self.generic = any(i.function.atoms(AppliedUndef) for i in claim.whole.atoms(sp.Integral))
+        integrands = claim.reached(sp.Tuple(*(i.function for i in claim.whole.atoms(sp.Integral))))
+        self.generic = any(isinstance(f, UndefinedFunction) for f in integrands - claim.definitions.keys())
 
     def outcome(self) -> Outcome:
         self._choose_sizes()
@@ -202,7 +203,7 @@ class Instance(WrittenOut):
             if h.relation == "in" and case in keys:
                 chosen[case] = self.random.choice(sorted(h.rhs))
             elif h.relation == "==" and open_letters:
-                return self._solve([c.xreplace(chosen) for c in cases], chosen, keys)
+                return self._solve([c.xreplace(chosen) for c in cases], split(h.lhs)[0], chosen, keys)
             elif h.relation != "in":
                 for _ in range(20 if open_letters else 1):
                     drawn = {letter: self._draw(keys[letter][0]) for letter in open_letters}
@@ -213,10 +214,13 @@ class Instance(WrittenOut):
                 chosen |= drawn
         return None
 
-    def _solve(self, equations: list[sp.Expr], chosen: dict, keys: dict[sp.Symbol, Key]) -> None:
+    def _solve(
+        self, equations: list[sp.Expr], subject: sp.Basic, chosen: dict, keys: dict[sp.Symbol, Key]
+    ) -> None:
         """Draw all values but those of one family, and solve for these: together if linear, else in turn."""
         present = [letter for letter in keys if any(e.has(letter) for e in equations)]
-        family = keys[self.random.choice(present)][0]
+        options = [keys[letter][0] for letter in present]
+        family = subject if subject in options and self.random.random() < 0.8 else self.random.choice(options)
         unknowns = [letter for letter in present if keys[letter][0] == family]
         chosen |= {letter: self._draw(keys[letter][0]) for letter in present if letter not in unknowns}
         equations = [e.xreplace(chosen).as_numer_denom()[0].expand() for e in equations]

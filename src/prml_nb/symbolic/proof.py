@@ -95,13 +95,14 @@ class Prover(Sums):
             self.equations.append(Fact(h.source, every, lhs, (lhs + rhs) / 2))  # a symmetric matrix
             return
         gap = numerator(lhs - rhs)[0]
-        parts = {
-            f.as_base_exp()[0] if f.is_Pow else f for t in sp.Add.make_args(gap) for f in sp.Mul.make_args(t)
-        }
-        parts = {
-            p for p in parts if not p.is_number and not p.is_Add and not isinstance(p, sp.KroneckerDelta)
-        }
-        for part in sorted(parts, key=lambda p: (p == lhs, size(p), in_order(p)), reverse=True):
+        factors = {f for term in sp.Add.make_args(gap) for f in sp.Mul.make_args(term)}
+        parts = {f.base if f.is_Pow else f for f in factors if not f.is_number}
+        parts = {p for p in parts if not isinstance(p, (sp.Add, sp.KroneckerDelta, sp.Number))}
+
+        def preference(part: sp.Expr) -> tuple:  # exp(x) comes last, since exp(2 x) would not be rewritten
+            return part == lhs, not isinstance(part, sp.exp), size(part), in_order(part)
+
+        for part in sorted(parts, key=preference, reverse=True):
             if part.is_integer and part.is_Symbol or not all(part.has(index) for index in every.values()):
                 continue
             x = sp.Dummy()

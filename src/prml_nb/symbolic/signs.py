@@ -28,7 +28,8 @@ def from_shape(expr: sp.Expr, sign: Callable[[sp.Expr], Signs], indices: Indices
     if expr.is_number or expr.is_Symbol or isinstance(expr, Unknown):
         return _as_declared(expr)
     if expr.is_Add or expr.is_Mul:
-        return reduce(plus if expr.is_Add else times, map(sign, expr.args))
+        signs = reduce(plus if expr.is_Add else times, map(sign, expr.args))
+        return signs & _as_declared(expr) if expr.is_integer else signs  # N - 1 is not negative
     if isinstance(expr, Binder):
         return _of_binder(expr, sign(expr.at(indices.fresh(expr.measure))), sign)
     if isinstance(expr, sp.Piecewise):
@@ -47,7 +48,7 @@ def from_shape(expr: sp.Expr, sign: Callable[[sp.Expr], Signs], indices: Indices
         return (NONNEGATIVE if expr.exp.is_even else REAL) if expr.exp.is_integer else COMPLEX
     if isinstance(expr, sp.log):
         return sign(expr.args[0] - 1) if parts[0] <= NONNEGATIVE else COMPLEX
-    return _as_declared(expr.func(*(_any_number_with(part) for part in parts)))
+    return _as_declared(expr.func(*(any_number_with(part) for part in parts)))
 
 
 def _of_binder(binder: Binder, body: Signs, sign: Callable[[sp.Expr], Signs]) -> Signs:
@@ -66,6 +67,6 @@ def _as_declared(expr: sp.Expr) -> Signs:
     return Signs(s for s, known in possible.items() if known is not False)
 
 
-def _any_number_with(signs: Signs) -> sp.Symbol:
+def any_number_with(signs: Signs) -> sp.Symbol:
     absent = {"positive": 1, "zero": 0, "negative": -1}
     return sp.Dummy(real=True, **{fact: False for fact, s in absent.items() if s not in signs})

@@ -30,8 +30,26 @@ class Sums(Algebra):
             raise Unsupported("the limits of a sum or product must be whole numbers, visibly in order")
         if (upper - lower).is_Integer and upper - lower < MOST_TERMS:
             return self._terms(kind, expr.at, lower - 1, upper)
-        whole, start = self._from_one(kind, expr.at, upper), self._from_one(kind, expr.at, lower - 1)
-        return whole - start if kind is Summed else multiply_out(whole, self.power(start, sp.S.NegativeOne))
+        if lower == 1 and not upper.is_Add:
+            return self._over(expr.at, (kind, lower, upper))
+        return self._from_range(expr.at, (kind, lower, upper))
+
+    def _from_range(self, body: Callable[[sp.Expr], sp.Expr], measure: Measure) -> sp.Expr:
+        """Take any range as a difference of ranges from 1, once its own deltas and hypotheses have acted."""
+        kind, lower, upper = measure
+        index = self.indices.fresh(measure)
+        inside, done = self.normal(body(index)), sp.S.Zero
+        for term in sp.Add.make_args(inside) if kind is Summed else ():
+            if (contracted := self._contract(term, {index: measure})) is not None:
+                inside, done = inside - term, done + contracted
+        whole, start = (
+            self._from_one(kind, lambda i: inside.xreplace({index: i}), end) for end in (upper, lower - 1)
+        )
+        return (
+            done + whole - start
+            if kind is Summed
+            else multiply_out(whole, self.power(start, sp.S.NegativeOne))
+        )
 
     def _from_one(self, kind: type[Binder], body: Callable[[sp.Expr], sp.Expr], upper: sp.Expr) -> sp.Expr:
         """Take the range 1, ..., N + c as the range 1, ..., N with its last few terms added or removed."""
@@ -116,14 +134,20 @@ class Sums(Algebra):
                 factors.append(body)
         return sp.Mul(*factors), opened
 
-    def _close(self, term: sp.Expr, variables: Open) -> sp.Expr:
-        """Sum one term over its open variables, in the order that gives the shortest result."""
+    def _contract(self, term: sp.Expr, variables: Open) -> sp.Expr | None:
+        """If the term has a delta that picks one value of an open index, sum it that way."""
         for delta in (f for f in sp.Mul.make_args(term) if isinstance(f, sp.KroneckerDelta)):
             for index, other in (delta.args, delta.args[::-1]):
                 kind, *ends = variables.get(index, (None,))
                 if kind is Summed and not other.has(index) and self.indices.within(other, *ends):
                     rest = {v: measure for v, measure in variables.items() if v != index}
                     return self.total(self.normal(term.xreplace({index: other})), rest)
+        return None
+
+    def _close(self, term: sp.Expr, variables: Open) -> sp.Expr:
+        """Sum one term over its open variables, in the order that gives the shortest result."""
+        if (contracted := self._contract(term, variables)) is not None:
+            return contracted
         orders = [self._nest(term, variables, outer) for outer in variables]
         if len(orders) == 1:
             return orders[0]
@@ -146,6 +170,10 @@ class Sums(Algebra):
         kind, _, upper = measure
         if body == 1 and self.mass(measure).is_finite is not False:
             return self.mass(measure)
+        if kind is Multiplied and isinstance(body, Multiplied) and not sp.Tuple(*body.args[2:]).has(variable):
+            inner = self.indices.fresh(body.measure)
+            swapped = standard_name(standard_name(body.at(inner), variable, measure), inner, body.measure)
+            return self.rewrite(min(swapped, standard_name(body, variable, measure), key=in_order))
         if kind is Summed:
             if body.as_base_exp()[0] == variable and body.is_polynomial(variable):
                 return self.normal(sp.summation(body, (variable, 1, n := sp.Dummy())).xreplace({n: upper}))

@@ -8,6 +8,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from .claims import Claim, Statement
 from .matrices import in_indices
 from .notation import BINDERS, NAMED, WRAPPERS, Entry, Expectation, Unsupported, declared, split, unwrap
+from .signs import Signs, any_number_with, from_shape
 from .terms import Averaged, Binder, Indices, Integrated, Multiplied, Summed, Unknown, unknown
 
 # Maps a variable to its value, and an array or function to the nudges (arguments, h) that it is under.
@@ -92,7 +93,12 @@ class Unfolder:
         if parameter in self.claim.ranges:
             return self.indices.within(value, *(self(end, scope) for end in self.claim.ranges[parameter]))
         value = value.xreplace({s: 0 for s in value.atoms(Nudge)})
-        return all(getattr(value, f"is_{fact}") for fact in declared(parameter) if fact != "real")
+        stand_in = any_number_with(self._sign(value))
+        facts = declared(parameter).keys() - {"real"}
+        return all(getattr(value, f"is_{fact}") or getattr(stand_in, f"is_{fact}") for fact in facts)
+
+    def _sign(self, term: sp.Expr) -> Signs:
+        return from_shape(term, self._sign, self.indices)
 
     def _variable(self, symbol: sp.Basic) -> sp.Symbol:
         if symbol not in self._variables:
@@ -141,7 +147,7 @@ class Unfolder:
             raise Unsupported(f"{expr} is not smooth in {variable}")
         factors = [p.args[0].xreplace({h: 0}) for p in inner.atoms(Multiplied) if p.has(h)]
         may_force_zero = any(c.relation in ("==", "in") for c in self.claim.constraints)
-        if may_force_zero and not all(f.is_nonzero for f in factors):  # the product rule divides by each
+        if may_force_zero and any(0 in self._sign(f) for f in factors):  # the product rule divides by each
             raise Unsupported("the factors of a differentiated product must be visibly non-zero")
         return inner.diff(h).xreplace({h: 0})
 
