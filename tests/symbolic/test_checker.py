@@ -211,6 +211,7 @@ EQUATIONS = {
     "swapped products": (Product(C[n, k], n, k), Product(C[n, k], k, n), Product(C[k, n], k, n), []),
     "exponents add": (x ** (z + mu), x**z * x**mu, x**z + x**mu, []),
     "integral of a definition": (Integral(x * f(x), (x, -oo, oo)), mu, 0, [define(f(x), normal)]),
+    "slope at zero": (Subs(Derivative(sigma(x), x), x, 0), Rational(1, 4), Rational(1, 2), [sigmoid]),
     "absolute value": (Abs(1 - eps), 1 - eps, eps - 1, [eps < 1]),
 }
 

@@ -92,7 +92,7 @@ class Unfolder:
         """Say whether "for all parameter" includes value."""
         if parameter in self.claim.ranges:
             return self.indices.within(value, *(self(end, scope) for end in self.claim.ranges[parameter]))
-        value = value.xreplace({s: 0 for s in value.atoms(Nudge)})
+        value = value.xreplace({s: sp.S.Zero for s in value.atoms(Nudge)})
         stand_in = any_number_with(self._sign(value))
         facts = declared(parameter).keys() - {"real"}
         return all(getattr(value, f"is_{fact}") or getattr(stand_in, f"is_{fact}") for fact in facts)
@@ -145,11 +145,11 @@ class Unfolder:
         inner = self._differentiate(expr, earlier, scope | {family: nudged})
         if any(kink.has(h) for kink in inner.atoms(*NOT_SMOOTH)):
             raise Unsupported(f"{expr} is not smooth in {variable}")
-        factors = [p.args[0].xreplace({h: 0}) for p in inner.atoms(Multiplied) if p.has(h)]
+        factors = [p.args[0].xreplace({h: sp.S.Zero}) for p in inner.atoms(Multiplied) if p.has(h)]
         may_force_zero = any(c.relation in ("==", "in") for c in self.claim.constraints)
         if may_force_zero and any(0 in self._sign(f) for f in factors):  # the product rule divides by each
             raise Unsupported("the factors of a differentiated product must be visibly non-zero")
-        return inner.diff(h).xreplace({h: 0})
+        return inner.diff(h).xreplace({h: sp.S.Zero})
 
 
 class Nudge(sp.Dummy):
