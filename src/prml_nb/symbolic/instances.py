@@ -265,6 +265,7 @@ def _name(family: sp.Basic, args: tuple[sp.Expr, ...]) -> sp.Expr:
 
 
 def _as_declared(family: sp.Basic, value: sp.Expr) -> bool:
+    value = value.evalf() if value.has(sp.Integral, sp.Sum) else value
     return all(getattr(value, f"is_{fact}") for fact in declared(family))
 
 
