@@ -11,6 +11,7 @@ from scipy.linalg.lapack import dpotrf
 from .inputs import FloatArray
 
 EPSILON = float(np.finfo(float).eps)
+BLOCK_SIZE = 200_000  # this many numbers stay in the processor's cache
 
 
 class Basis(NamedTuple):
@@ -32,10 +33,12 @@ def choose_basis(Phi: FloatArray, ridge: float = 0.0) -> Basis:
             centre[j] = 0
             B[j] -= centre / Phi[0, j]
             break
-    Z = np.subtract(Phi.T, centre[:, None], order="C")
+    Z, gram = np.empty((M, N)), ridge * B.T @ B
+    for rows in blocks(N, 4 * M):
+        z = np.subtract(Phi[rows].T, centre[:, None], out=Z[:, rows])
+        gram += z @ z.T
 
     # A Cholesky pivot is the length of what the earlier columns leave unexplained.
-    gram = Z @ Z.T + ridge * B.T @ B
     factor, failed = dpotrf(gram)
     least = 1e-5 * gram.diagonal() + N * (1e-12 * centre) ** 2 + 1e-100
     if not failed and gram.max() < 1e100 and (factor.diagonal() ** 2 > least).all():
@@ -55,6 +58,13 @@ def choose_basis(Phi: FloatArray, ridge: float = 0.0) -> Basis:
     return Basis(rotation @ Z, B @ rotation.T)
 
 
+def blocks(N: int, width: int) -> list[slice]:
+    """Cut N rows into blocks whose temporaries, of this many numbers a row, stay in the cache."""
+    rows = max(BLOCK_SIZE // width, 256)
+    return [slice(start, start + rows) for start in range(0, N, rows)]
+
+
 def rounding_error(v: FloatArray, Z: FloatArray, t: FloatArray) -> float:
     """Return the size below which a residual t - v Z cannot be told from zero."""
-    return 4 * EPSILON * float((np.abs(t) + np.abs(v) @ np.abs(Z)).max())
+    sizes = (np.abs(t[..., rows]) + np.abs(v) @ np.abs(Z[:, rows]) for rows in blocks(Z.shape[1], len(Z)))
+    return 4 * EPSILON * max(float(size.max()) for size in sizes)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .basis import choose_basis, rounding_error
+from .basis import blocks, choose_basis, rounding_error
 from .experts import GateTree, log_normal, refit_lines, refit_softmax, squared_errors
 from .families import log_softmax
 from .inputs import Data, FloatArray
@@ -39,6 +39,7 @@ class Problem:
         self.K, self.gates, self.linear = K, gates, len(data.classes) == 0
         self.Z, self.B = choose_basis(data.X)
         self.R, self.N = self.Z.shape
+        self.blocks = blocks(self.N, self.R)
         t = data.t.reshape(self.N, -1).T
         self.T = t if self.linear else (t == np.arange(len(data.classes))[:, None]).astype(float)
         self.trend, self.unit, self.least_sigma = np.zeros((len(self.T), self.R)), 1.0, 0.0
@@ -60,8 +61,13 @@ class Problem:
 
     def e_step(self, theta: Theta) -> tuple[FloatArray, float]:
         """Return the responsibilities (14.37), shape (K, N), and the log likelihood (14.35)."""
-        gamma, log_p = normalise(log_joint(theta, self.Z, self.T, self.linear, self.gates))
-        return gamma, float(log_p.sum())
+        gamma, value = np.empty((self.K, self.N)), 0.0
+        for rows in self.blocks:
+            gamma[:, rows], log_p = normalise(
+                log_joint(theta, self.Z[:, rows], self.T[:, rows], self.linear, self.gates)
+            )
+            value += float(log_p.sum())
+        return gamma, value
 
     def m_step(self, theta: Theta, gamma: FloatArray) -> Theta:
         """Return the parameters that maximise Q; Newton's method starts from theta."""
@@ -71,7 +77,11 @@ class Problem:
         )  # (14.38)
         if not self.linear:
             return Theta(W, mixing, 1.0)
-        variance = np.vdot(gamma, squared_errors(W, self.Z, self.T)) / self.T.size  # (14.44)
+        errors = (
+            np.vdot(gamma[:, rows], squared_errors(W, self.Z[:, rows], self.T[:, rows]))
+            for rows in self.blocks
+        )
+        variance = sum(errors) / self.T.size  # (14.44)
         return Theta(W, mixing, max(float(np.sqrt(variance)), self.least_sigma))
 
     def refit_experts(self, W: FloatArray, gamma: FloatArray) -> FloatArray:
@@ -92,8 +102,8 @@ class Problem:
         """Fit each expert to a few random rows. This finds components that cross or overlap."""
         few, background = (self.R, 1e-3) if self.linear else (4 * self.R, 1.0)
         gamma = np.full((self.K, self.N), background / self.N)
-        for weights in gamma:
-            weights[rng.choice(self.N, min(few, self.N), replace=False)] = 1
+        rows = rng.choice(self.N, min(self.K * few, self.N), replace=False)
+        gamma[np.arange(len(rows)) % self.K, rows] = 1
         return self.start_from_experts(self.refit_experts(self.blank().W, gamma))
 
     def start_from_clusters(self, rng: np.random.Generator) -> Theta:

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from .basis import blocks
 from .families import LOG_ROOT_TWO_PI, log_softmax, multinomial, with_zero_row
 from .inputs import FloatArray
-from .newton import BLOCK_SIZE, newton, solve
+from .newton import newton, solve
 
 NEGLIGIBLE = 1e-6  # a responsibility this small no longer holds a weight back
 
@@ -31,13 +32,8 @@ def refit_lines(W: FloatArray, Z: FloatArray, T: FloatArray, gamma: FloatArray) 
     """Return each expert's weighted least-squares fit (14.42), which is one Newton step from any W."""
     K, D, R = W.shape
     hessians, gradients = np.zeros((K * R, R)), np.zeros((K, D, R))
-    rows = max(BLOCK_SIZE // (K * R), 256)
-    for start in range(0, Z.shape[1], rows):
-        z, t, weights = (
-            Z[:, start : start + rows],
-            T[:, start : start + rows],
-            gamma[:, None, start : start + rows],
-        )
+    for rows in blocks(Z.shape[1], K * max(R, D)):
+        z, t, weights = Z[:, rows], T[:, rows], gamma[:, None, rows]
         hessians += (weights * z).reshape(K * R, -1) @ z.T
         gradients += (weights * (t - W @ z)) @ z.T
     return W + np.array([solve(hessians[k * R : (k + 1) * R], gradients[k].T)[0].T for k in range(K)])

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv
 
+from .basis import BLOCK_SIZE, blocks
 from .families import Family
 from .inputs import FloatArray
 from .progress import progress
@@ -12,7 +13,6 @@ from .progress import progress
 MAX_STEPS = 200
 MAX_WEIGHTS = 5000
 LONG_TABLE = 20_000
-BLOCK_SIZE = 200_000  # the temporaries of a block of rows stay in the processor's cache
 FLAT = 1e-10  # gain in log likelihood that a step promises, for each unit of weight
 SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + |a|
 
@@ -50,7 +50,7 @@ def newton(
         gain = 0.5 * float(gradient.dot(step))
         step = step.reshape(v.shape)
         flat = gain <= FLAT * total_weight
-        if flat and regular and (np.abs(step @ Z) <= SETTLED * (1 + np.abs(v @ Z))).all():
+        if flat and regular and all(settles(v, step, Z[:, rows]) for rows in blocks(Z.shape[1], len(Z))):
             # Over so short a step the quadratic model is exact to rounding, which saves an evaluation.
             return Ascent([*path, v + step], [*values, value + gain], "converged")
 
@@ -68,6 +68,12 @@ def newton(
         if flat and not (patient and regular):
             break
     return Ascent(path, values, "diverged" if flat else "unfinished")
+
+
+def settles(v: FloatArray, step: FloatArray, Z: FloatArray) -> bool:
+    """Say whether the step leaves every activation all but unchanged."""
+    change = np.abs(step @ Z)
+    return bool(change.max() <= SETTLED or (change <= SETTLED * (1 + np.abs(v @ Z))).all())
 
 
 def first_guess(
