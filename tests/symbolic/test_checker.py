@@ -212,6 +212,7 @@ EQUATIONS = {
     "exponents add": (x ** (z + mu), x**z * x**mu, x**z + x**mu, []),
     "integral of a definition": (Integral(x * f(x), (x, -oo, oo)), mu, 0, [define(f(x), normal)]),
     "slope at zero": (Subs(Derivative(sigma(x), x), x, 0), Rational(1, 4), Rational(1, 2), [sigmoid]),
+    "an integral that is zero": (Integral((x - mu) * normal, (x, -oo, oo)), 0, mu, []),
     "absolute value": (Abs(1 - eps), 1 - eps, eps - 1, [eps < 1]),
 }
 

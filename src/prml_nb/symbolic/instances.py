@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
+import mpmath
 import sympy as sp
 from sympy.core.function import UndefinedFunction
 
@@ -265,7 +266,7 @@ def _name(family: sp.Basic, args: tuple[sp.Expr, ...]) -> sp.Expr:
 
 
 def _as_declared(family: sp.Basic, value: sp.Expr) -> bool:
-    value = value.evalf() if value.has(sp.Integral, sp.Sum) else value
+    value = _decimal(value, 15) if value.has(sp.Integral, sp.Sum) else value
     return all(getattr(value, f"is_{fact}") for fact in declared(family))
 
 
@@ -275,6 +276,20 @@ def _met(h: Hypothesis, case: sp.Expr) -> bool:
     return _sign(case, sp.S.Zero) in RELATIONS[h.relation]
 
 
+def _decimal(expr: sp.Expr, digits: int) -> sp.Expr:
+    """Evaluate a number, with mpmath's quadrature: sympy's gives up on an integral that is zero."""
+    areas = {}
+    for integral in (i for i in expr.atoms(sp.Integral) if i.is_number and len(i.limits) == 1):
+        z, lower, upper = integral.limits[0]
+        with mpmath.workdps(digits + 5):
+            ends = [float(end) if end.is_infinite else end.evalf(digits + 5) for end in (lower, upper)]
+            area, error = mpmath.quad(sp.lambdify(z, integral.function, "mpmath"), ends, error=True)
+            if not error < 1e-13 * (1 + abs(area)):
+                raise Unsuitable
+            areas[integral] = sp.sympify(area)
+    return expr.xreplace(areas).evalf(digits)
+
+
 def _sign(lhs: sp.Expr, rhs: sp.Expr) -> complex:
     """Return the sign of lhs - rhs: exactly if it is rational, and otherwise from many digits."""
     if any(side.has(sp.nan, sp.zoo) or side.is_infinite or not side.is_number for side in (lhs, rhs)):
@@ -282,14 +297,14 @@ def _sign(lhs: sp.Expr, rhs: sp.Expr) -> complex:
     if (lhs - rhs).is_Rational:
         return int(sp.sign(lhs - rhs))
     digits = 15 if sp.Tuple(lhs, rhs).has(sp.Integral, sp.Sum) else DIGITS
-    left, right = lhs.evalf(digits), rhs.evalf(digits)
+    left, right = _decimal(lhs, digits), _decimal(rhs, digits)
     gap, scale = left - right, 1 + abs(left) + abs(right)
     if not (scale.is_Number and scale.is_finite):
         raise Unsuitable
     if abs(gap) < scale * sp.Rational(10) ** (digits // 6 + 2 - digits):
         return 0
     if (
-        not abs((lhs - rhs).evalf(digits + 10) - gap) < abs(gap) / 1000
+        not abs(_decimal(lhs - rhs, digits + 10) - gap) < abs(gap) / 1000
     ):  # a disguised 1/0, or failed quadrature
         raise Unsuitable
     return int(sp.sign(gap)) if gap.is_real else 1j

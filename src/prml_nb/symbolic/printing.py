@@ -1,12 +1,13 @@
 """Print expressions as PRML writes them, through sympy's printer hooks."""
 
 import re
+from collections.abc import Iterator
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from .notation import BINDERS, NAMED, Expectation, Group, Indicator, free_parts, split
+from .notation import BINDERS, NAMED, Expectation, Group, Indicator, split
 
 _ranks: dict[sp.Basic, int] = {}
 OPERATORS = (*BINDERS, sp.Derivative, sp.Limit)  # these reach to the end of a term
@@ -43,9 +44,18 @@ def latex(expr: sp.Basic) -> str:
     return Printer().doprint(expr)
 
 
+def _visible(expr: sp.Basic) -> Iterator[sp.Basic]:
+    """Yield the names and indices in expr, leaving out the sizes that only give their ranges."""
+    if isinstance(expr, (*NAMED, sp.Idx)):
+        yield expr
+    inner = split(expr)[1] if isinstance(expr, (*NAMED, sp.Idx)) else expr.args
+    for part in inner[:1] if isinstance(expr, BINDERS) else inner:
+        yield from _visible(part)
+
+
 def _place(expr: sp.Basic) -> tuple:
     """Order by the page's ranks, then by name, and then by indices."""
-    parts = [split(part)[0] for part in free_parts(expr)]
+    parts = [split(part)[0] for part in _visible(expr)]
     keys = [(_ranks.get(part, len(_ranks)), part.name.lstrip("\\").lower()) for part in parts]
     names = sorted({key for key, part in zip(keys, parts, strict=True) if not isinstance(part, sp.Idx)})
     return [key for key in names if key[0] < len(_ranks)] or names, keys, str(expr).count("-"), str(expr)
@@ -62,13 +72,13 @@ def _weight(factor: sp.Expr) -> float:
         return 0
     if isinstance(base, (sp.exp, Indicator)):
         return 2.5
-    if any(split(part)[0] in _ranks for part in free_parts(base) if not isinstance(part, sp.Idx)):
+    if any(split(part)[0] in _ranks for part in _visible(base) if not isinstance(part, sp.Idx)):
         return 3 if base.has(sp.log, *OPERATORS) or _is_long(base) else 2
     return 1 if isinstance(base, (*NAMED, sp.Idx)) else 3
 
 
 def _is_long(factor: sp.Expr) -> bool:
-    return _is_sum(factor) and len({split(part)[0] for part in free_parts(factor) if not part.is_integer}) > 1
+    return _is_sum(factor) and len({split(part)[0] for part in _visible(factor) if not part.is_integer}) > 1
 
 
 def _is_sum(expr: sp.Expr) -> bool:
@@ -320,6 +330,14 @@ class Printer(LatexPrinter):
 
     def _print_Indicator(self, expr: Indicator) -> str:
         return f"I({self._print(expr.args[0])})"
+
+    def _print_MatMul(self, expr: sp.MatMul) -> str:
+        scalar, matrices = expr.as_coeff_matrices()
+        front = {1: "", -1: "-"}.get(scalar)
+        if front is None:
+            open_ended = _is_sum(scalar) or scalar.has(*OPERATORS, sp.log)
+            front = (_round(self._print(scalar)) if open_ended else self._print(scalar)) + " "
+        return front + " ".join(map(self._operand, matrices))
 
     def _print_Transpose(self, expr: sp.Transpose) -> str:
         text = self._print(expr.arg)
