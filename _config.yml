@@ -42,6 +42,7 @@ sphinx:
     html_theme_options:
       navbar_persistent: []  # the default doubles the search bar and kills the phone menu
       footer_content_items: []
+      show_navbar_depth: 2
       back_to_top_button: false
       use_fullscreen_button: false
       pygments_light_style: a11y-high-contrast-light
