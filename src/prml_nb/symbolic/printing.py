@@ -222,7 +222,10 @@ class Printer(LatexPrinter):
 
     def _print_ExpBase(self, expr: sp.exp, exp: str | None = None) -> str:
         argument = expr.args[0]
-        if argument.has(*OPERATORS, sp.log, Indicator) or len(list(sp.preorder_traversal(argument))) > 24:
+        if (
+            argument.has(*OPERATORS, sp.log, sp.exp, Indicator)
+            or len(list(sp.preorder_traversal(argument))) > 24
+        ):
             return rf"\exp\left\{{{self._print(argument)}\right\}}"
         return f"e^{{{self._small(argument)}}}"
 
