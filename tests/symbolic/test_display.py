@@ -72,6 +72,7 @@ def no_ranks():
         (exp(x) / sqrt(2 * pi * N), r"\frac{e^{x}}{\sqrt{2 \pi N}}"),
         (-N * log(x) / 2, r"-\frac{N}{2}\,\ln x"),
         (-A * (A + A.T) / 2, r"- \frac{1}{2} \mathbf{A} \left(\mathbf{A} + \mathbf{A}^{\mathsf{T}}\right)"),
+        (y[N + 1], "y_{N + 1}"),
         (A.T * A, r"\mathbf{A}^{\mathsf{T}} \mathbf{A}"),
     ],
 )

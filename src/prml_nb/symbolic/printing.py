@@ -136,6 +136,8 @@ class Printer(LatexPrinter):
             ordered = sorted(
                 ordered, key=lambda t: (_negative(t), not _ranks and t.has(*OPERATORS), _place(t))
             )
+            if expr.is_integer and ordered[0].is_Number and not _negative(ordered[1]):  # N + 1, but 1 - n
+                ordered = [*ordered[1:], ordered[0]]
         texts = [_round(self._print(t)) if _is_sum(t) else self._print(t) for t in ordered]
         return [
             texts[0],
