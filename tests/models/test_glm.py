@@ -209,7 +209,7 @@ def test_separation_is_refused_and_a_ridge_mends_it(model, x, t):
 
 
 def test_a_group_of_zero_counts_is_separation_too():
-    for t in [0, 0, 2, 3], [0, 0, 0, 0]:
+    for t in [0, 0, 2, 3], [0, 0, 2 * 10**6, 3 * 10**6], [0, 0, 0, 0]:
         with pytest.raises(ValueError, match="separation.*ridge="):
             fit("poisson", [[1, 0], [1, 0], [1, 1], [1, 1]], t)
         assert fit("poisson", [[1, 0], [1, 0], [1, 1], [1, 1]], t, ridge=1).converged
@@ -283,6 +283,12 @@ def test_label_noise_finds_the_best_maximum(family, f, outliers):
     assert_allclose(result.w, best.x, atol=1e-5)
     assert result.log_likelihood == pytest.approx(-best.fun, abs=1e-8)
     assert_allclose(result.predict_proba(Phi)[:, 1], 0.05 + 0.9 * f(Phi @ result.w))
+
+
+def test_label_noise_sees_an_outlier_in_a_column_that_is_mostly_one_value():
+    x, sign, w = np.array([1] * 9 + [10]), np.array([1] * 8 + [-1, -1]), np.linspace(-3, 3, 60_001)
+    grid = np.log(0.05 + 0.9 * stats.norm.cdf(np.outer(w, sign * x))).sum(axis=1)
+    assert fit("probit", x, sign, flip=0.05).w[0] == pytest.approx(w[grid.argmax()], abs=1e-4)
 
 
 @pytest.mark.parametrize("model", CLASSIFIERS)

@@ -12,7 +12,7 @@ from . import families
 from .basis import choose_basis, rounding_error
 from .inputs import Columns, Data, FloatArray, check_choice, check_number, read_data
 from .newton import LONG_TABLE, Ascent, check_size, derivatives, describe_ending, first_guess, newton, solve
-from .results import Result, describe
+from .results import Ended, Result, describe
 
 ACTIVATIONS = {"logistic": families.logistic, "probit": families.probit}
 TARGETS: dict[str, Any] = {
@@ -79,7 +79,7 @@ class GLMState(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GLM(GLMState):
+class GLM(Ended, GLMState):
     """A fitted generalised linear model: the last ``GLMState``, and how it was reached.
 
     Attributes
@@ -94,11 +94,6 @@ class GLM(GLMState):
     """
 
     history: tuple[GLMState, ...]
-    converged: bool
-    ending: str
-
-    def summary(self) -> str:
-        return f"{super().summary()}\n  {self.ending}"
 
 
 def fit_glm(
@@ -205,7 +200,7 @@ def _fit_counts(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent
         families.poisson, Z, targets, solve(hessian, gradient)[0][None], data.weights, penalty
     )
     start /= max(1, (start @ Z).max() / np.log(10 * data.t.max() + 10))  # no mean far above every count
-    return newton(families.poisson, Z, targets, start, data.weights.sum(), penalty)
+    return newton(families.poisson, Z, targets, start, data.weights @ (1 + data.t), penalty)
 
 
 def _fit_labels(
@@ -220,8 +215,11 @@ def _fit_labels(
         return ascent
     # A far outlier can hold the fit at a poor maximum, so start again from a fit that mutes such rows.
     spread = np.abs(Z - np.median(Z, axis=1, keepdims=True))
-    typical = np.quantile(spread, 0.75, axis=1, keepdims=True)
-    muted = data.weights / (1 + ((spread / np.where(typical > 0, typical, np.inf)) ** 2).mean(axis=0)) ** 2
+    typical = np.quantile(spread, 0.75, axis=1)
+    typical = np.where(typical > 0, typical, spread.mean(axis=1))  # a column may be mostly one value
+    muted = (
+        data.weights / (1 + ((spread[typical > 0].T / typical[typical > 0]) ** 2).sum(axis=1) / len(Z)) ** 2
+    )
     start = newton(family, Z, np.array([sign, muted]), zero, muted.sum(), penalty, patient=False).path[-1]
     other = newton(family, Z, targets, start, total, penalty)
     return other if other.values[-1] > ascent.values[-1] + 1e-9 * total else ascent

@@ -24,7 +24,7 @@ from .inputs import (
     read_shares,
 )
 from .newton import check_size
-from .results import Result, describe
+from .results import Ended, Result, describe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,7 +134,7 @@ class MixtureState(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mixture(MixtureState):
+class Mixture(Ended, MixtureState):
     """A fitted mixture: the last ``MixtureState``, and how it was reached.
 
     Attributes
@@ -153,11 +153,6 @@ class Mixture(MixtureState):
 
     responsibilities: FloatArray
     history: tuple[MixtureState, ...]
-    converged: bool
-    ending: str
-
-    def summary(self) -> str:
-        return f"{super().summary()}\n  {self.ending}"
 
 
 def fit_mixture(

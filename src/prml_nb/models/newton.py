@@ -20,7 +20,7 @@ SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + 
 class Ascent(NamedTuple):
     """The weights, each of shape (F, R), and the penalised log likelihood: at the start and after each step.
 
-    A "diverged" ascent has stopped gaining although its weights have not stopped moving.
+    A "diverged" ascent has all but stopped gaining, although its weights have not stopped moving.
     """
 
     path: list[FloatArray]
@@ -67,7 +67,7 @@ def newton(
         values.append(value)
         if flat and not (patient and regular):
             break
-    return Ascent(path, values, "diverged" if flat else "unfinished")
+    return Ascent(path, values, "diverged" if flat or not regular else "unfinished")
 
 
 def settles(v: FloatArray, step: FloatArray, Z: FloatArray) -> bool:

@@ -25,6 +25,17 @@ class Result:
         return self.summary()
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Ended(Result):
+    """Put before the class of a model, this adds how its iterative fit ended."""
+
+    converged: bool
+    ending: str
+
+    def summary(self) -> str:
+        return f"{super().summary()}\n  {self.ending}"
+
+
 def describe(title: str, rows: dict[str, Any]) -> str:
     """Lay out a summary: the title, then one aligned row for each name. Rows that hold None are left out."""
     width = max(map(len, rows), default=0)

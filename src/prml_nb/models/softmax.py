@@ -10,7 +10,7 @@ from .basis import choose_basis
 from .families import log_softmax, multinomial, with_zero_row
 from .inputs import Columns, FloatArray, check_number, read_data
 from .newton import check_size, describe_ending, first_guess, newton
-from .results import Result, describe
+from .results import Ended, Result, describe
 
 SEPARATION = (
     "separation: boundaries in Phi split some classes of t from the others, completely or but for rows "
@@ -56,7 +56,7 @@ class SoftmaxState(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Softmax(SoftmaxState):
+class Softmax(Ended, SoftmaxState):
     """A fitted softmax classifier: the last ``SoftmaxState``, and how it was reached.
 
     Attributes
@@ -71,11 +71,6 @@ class Softmax(SoftmaxState):
     """
 
     history: tuple[SoftmaxState, ...]
-    converged: bool
-    ending: str
-
-    def summary(self) -> str:
-        return f"{super().summary()}\n  {self.ending}"
 
 
 def fit_softmax(
