@@ -61,7 +61,7 @@ class Table:
 
     def _decimal(self, value: Any) -> str:
         number = float(value)
-        plain = abs(number) < 1e-12 or 10.0 ** (2 - self.digits) <= abs(number) < 1e7
+        plain = abs(number) < 1e-12 or min(0.01, 10.0 ** (2 - self.digits)) <= abs(number) < 1e7
         return (f"{number:z.{self.digits}f}" if plain else f"{number:.2e}").replace("-", "−")
 
 

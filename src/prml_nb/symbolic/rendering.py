@@ -151,7 +151,7 @@ def _counter_example(example: Outcome) -> str:
     shown = ", ".join(values[:MOST_SHOWN]) + ", …" * (len(values) > MOST_SHOWN)
     left, right = number(example.lhs), number(example.rhs)
     gap = f", which differ by {math(sp.latex((example.lhs - example.rhs).evalf(3, maxn=200)))}" * (
-        left == right
+        left == right and example.lhs != example.rhs
     )
     start = f"With {shown}, the" if values else "The"
     return f"{start} left side is {math(left)} and the right side is {math(right)}{gap}."
