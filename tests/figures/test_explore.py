@@ -55,6 +55,11 @@ def test_later_cells_may_reuse_names(monkeypatch, shown):
     assert re.findall("<b>(.*?)</b>", picture.value) == ["10", "12", "20"]
 
 
+def test_no_control_is_taken_for_the_search_box(shown):
+    explore(lambda ax, q: None, q=Slider([1, 2], "q"), **WORDS)
+    assert re.findall(r' name="(.*?)"', shown[0].data) == ["prml-q"]
+
+
 def test_too_many_frames_are_refused_before_any_is_drawn():
     with pytest.raises(ValueError, match="40 of a × 30 of b make 1200 frames; the limit is 1000"):
         explore(lambda ax, a, b: 1 / 0, a=Slider(range(40), "a"), b=Slider(range(30), "b"), **WORDS)

@@ -56,9 +56,10 @@ def _pack(frames: Frames) -> str:
 
 def _control_html(name: str, control: Control) -> str:
     label, speech = f'<span class="prml-label">{as_html(control.label)}</span>', as_speech(control.label)
+    name = f"prml-{escape(name)}"  # the theme takes any input named "q" for its search box
     if isinstance(control, Choice):
         options = "".join(
-            f'<label><input type="radio" name="{escape(name)}" value="{i}" aria-label="{as_speech(option)}"'
+            f'<label><input type="radio" name="{name}" value="{i}" aria-label="{as_speech(option)}"'
             f"{' checked' * (i == control.start)}><span>{as_html(option)}</span></label>"
             for i, option in enumerate(control.names)
         )
@@ -76,7 +77,7 @@ def _control_html(name: str, control: Control) -> str:
     shown, width = escape(control.names[control.start]), max(map(len, control.names))
     return (
         f'<div class="prml-control">{label}<div class="prml-track">{buttons}'
-        f'<input type="range" name="{escape(name)}" min="0" max="{len(control.names) - 1}" '
+        f'<input type="range" name="{name}" min="0" max="{len(control.names) - 1}" '
         f'value="{control.start}" aria-label="{speech}" aria-valuetext="{shown}" '
         f'data-names="{escape(json.dumps(control.names))}"></div>'
         f'<span class="prml-value" style="min-width:{width}ch">{shown}</span></div>'
