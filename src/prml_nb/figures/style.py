@@ -8,7 +8,7 @@ from cycler import cycler
 from . import colors
 
 # By number of panels: the plotting area's width and height, and how far a wide page may enlarge it.
-# Each panel fits a phone with its text at 11 pixels or more.
+# Each panel fits a phone with its text at 10 pixels or more.
 SIZES = {1: (340, 205, 1.25), 2: (285, 190, 1.1), 3: (185, 165, 1.12), 4: (285, 170, 1.08)}
 
 matplotlib.colormaps.register(colors.sequential, name="prml", force=True)
