@@ -43,7 +43,7 @@ class Table:
         if value is None or isinstance(value, str):
             return prose(value or "")
         if isinstance(value, Estimate):
-            return f"{self._decimal(value.mean)} ± {value.error:.1g}"
+            return f"{self._decimal(value.mean)} ±&nbsp;{value.error:.1g}"
         if np.ndim(value) > 0:
             array = np.asarray(value, dtype=float)
             if array.size > MOST_ENTRIES:
@@ -56,7 +56,7 @@ class Table:
         if isinstance(value, sp.Expr) and not value.is_number:
             return math(latex(value))
         if isinstance(value, sp.Expr) and not value.has(sp.Float) and len(latex(value)) <= LONGEST_EXACT_FORM:
-            return f"{math(latex(value))} = {self._decimal(value)}"
+            return f"{math(latex(value))} =&nbsp;{self._decimal(value)}"
         return self._decimal(value)
 
     def _decimal(self, value: Any) -> str:
