@@ -47,8 +47,7 @@ def main() -> None:
         visit = Visit(browser, html.as_uri(), html.parent.as_uri(), WIDE)
         page = visit.page
         shoot_page(page, folder / "wide")
-        for equation in page.evaluate("audit.overflowing()"):
-            print("At desktop width,", equation)
+        too_wide = page.evaluate("audit.overflowing()")
         faults = page.evaluate("audit.deadControls()") + visit.faults()
         shoot_figures(page, folder / "wide")
         page.set_viewport_size(PHONE)
@@ -60,6 +59,8 @@ def main() -> None:
             page.evaluate("audit.settle()")
             shoot_page(page, folder / "phone")
     print(*sorted(folder.iterdir()), f"{html}: {html.stat().st_size / 1e6:.2f} MB", sep="\n")
+    for equation in too_wide:
+        print("At desktop width,", equation)
     if faults:
         sys.exit("\n".join(f"FAULT {fault}" for fault in dict.fromkeys(faults)))
 

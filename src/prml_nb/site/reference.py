@@ -20,11 +20,23 @@ def public_names(part: str) -> list[str]:
     return [name.name for line in imports if str(line.module).split(".")[0] == part for name in line.names]
 
 
+def is_documented(cls: type) -> bool:
+    return cls.__module__.startswith("prml_nb.") and not cls.__name__.startswith("_")
+
+
 def result_classes(function: typing.Callable) -> list[type]:
-    """Return the library's own classes among what ``function`` is annotated to return."""
+    """Return the library's own classes among what ``function`` is annotated to return, and their bases."""
     hint = typing.get_type_hints(function).get("return")
     classes = filter(inspect.isclass, [hint, *typing.get_args(hint)])
-    return [cls for cls in classes if cls.__module__.startswith("prml_nb.")]
+    return [base for cls in classes for base in cls.__mro__ if is_documented(base)]
+
+
+def class_entry(cls: type, path: str) -> str:
+    """Return the entry for a class: its members, those of its private bases, and links to its other bases."""
+    public_bases = ", ".join(base.__name__ for base in cls.__mro__[1:] if not base.__name__.startswith("_"))
+    links = ", ".join(f":class:`.{base.__name__}`" for base in cls.__mro__[1:] if is_documented(base))
+    entry = f".. autoclass:: {path}\n   :members:\n   :inherited-members: {public_bases}"
+    return f"{entry}\n\n   Also has the attributes and methods of {links}." if links else entry
 
 
 class PublicNames(SphinxDirective):
@@ -38,7 +50,7 @@ class PublicNames(SphinxDirective):
             for cls in result_classes(function):
                 classes.setdefault(cls, f"{cls.__module__}.{cls.__name__}")
         entries = [f".. autofunction:: prml_nb.{name}" for name in functions]
-        entries += [f".. autoclass:: {path}\n   :members:" for path in classes.values()]
+        entries += [class_entry(cls, path) for cls, path in classes.items()]
         entries += [
             f".. autodata:: prml_nb.{name}\n   :no-value:" for name in public if not callable(public[name])
         ]
