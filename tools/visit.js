@@ -40,6 +40,8 @@ window.audit = {
     const article = document.querySelector("article").cloneNode(true);
     for (const e of this.all("pre, code, script, style, mjx-container, .sig", article)) e.remove();
     for (const [raw] of article.textContent.matchAll(/.{0,30}(\$|\\[a-zA-Z([]).{0,40}/g)) faults.push(`raw TeX: ${raw}`);
+    for (const e of this.all("article :is(.math, :has(.math))"))
+      if (e.scrollWidth > e.clientWidth + 2 && /hidden|clip/.test(getComputedStyle(e).overflowX)) faults.push(`cut off: ${this.tex(e)}`);
     const { scrollWidth, clientWidth } = document.documentElement;
     if (scrollWidth > clientWidth) faults.push(`sideways scroll: ${scrollWidth} px of content in ${clientWidth} px`);
     return faults;

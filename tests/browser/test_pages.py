@@ -122,6 +122,7 @@ def test_the_library_reference_has_every_public_name(visit):
     [
         (r'<span class="math">\(\frac{1}\)</span>', "MathJax error"),
         (r'<span class="math">\(\nosuchcommand\)</span>', "unknown TeX command"),
+        (r'<p style="width: 9px; overflow: hidden"><span class="math">\(x + y\)</span></p>', "cut off"),
         ("<p>$x^2$</p>", "raw TeX"),
         ('<p style="width: 2000px">wide</p>', "sideways scroll"),
     ],
