@@ -37,6 +37,7 @@ from .symbolic import Expectation as Expectation
 from .symbolic import Group as Group
 from .symbolic import ProofError as ProofError
 from .symbolic import Refuted as Refuted
+from .symbolic import Scalar as Scalar
 from .symbolic import Undecided as Undecided
 from .symbolic import Verdict as Verdict
 from .symbolic import assume as assume

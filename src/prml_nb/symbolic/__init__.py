@@ -3,11 +3,11 @@
 from .checker import check, prove
 from .derivation import assume, define, derive, result, show, step
 from .evaluation import evaluate
-from .notation import Expectation, Group, Indicator
+from .notation import Expectation, Group, Indicator, Scalar
 from .printing import latex, rank
 from .verdicts import ProofError, Refuted, Undecided, Verdict
 
 __all__ = [
-    "Expectation", "Group", "ProofError", "Refuted", "Undecided", "Verdict", "assume", "check", "define",
-    "derive", "evaluate", "Indicator", "latex", "prove", "rank", "result", "show", "step",
+    "Expectation", "Group", "Indicator", "ProofError", "Refuted", "Scalar", "Undecided", "Verdict", "assume",
+    "check", "define", "derive", "evaluate", "latex", "prove", "rank", "result", "show", "step",
 ]  # fmt: skip

@@ -82,12 +82,15 @@ def statements(given: object) -> Iterator[Statement]:
         yield from statements(Statement(exact(given), "given"))
 
 
-def _scalars(*sides: sp.Expr) -> list[sp.Expr]:
+def _scalars(*sides: sp.Expr, defining: bool = False) -> list[sp.Expr]:
     """Turn a statement about matrices into one about a general entry. Zero stands for a matrix of zeros."""
     shapes = {shape(side) or (1, 1) for side in sides if side != 0} or {(1, 1)}
     if len(shapes) > 1:
         raise ValueError(f"the two sides have different shapes: {' and '.join(sorted(map(str, shapes)))}")
-    i, j = (1 if n == 1 else sp.Idx(name, (1, n)) for name, n in zip("ij", shapes.pop(), strict=True))
+    i, j = (
+        1 if n == 1 and not defining else sp.Idx(name, (1, n))
+        for name, n in zip("ij", shapes.pop(), strict=True)
+    )
     return [Entry(side, i, j) if shape(side) else side for side in sides]
 
 
@@ -107,7 +110,7 @@ def _read(source: Statement) -> Hypothesis:
             "Contains(t, FiniteSet(-1, 1)) or Implies(Ne(m, l), Eq(a, b))"
         )
     if shape(formula.lhs) or shape(formula.rhs):
-        lhs, rhs = _scalars(formula.lhs, formula.rhs)
+        lhs, rhs = _scalars(formula.lhs, formula.rhs, defining=source.status == "defined")
         return Hypothesis(source, lhs, formula.rel_op, rhs)
     unknowns = list(formula.atoms(sp.Indexed, AppliedUndef) or formula.free_symbols)
     if formula.rel_op == "==" and len(unknowns) == 1 and not pair:

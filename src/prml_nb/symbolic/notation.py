@@ -46,6 +46,23 @@ class Group(sp.Function):
     is_commutative = True
 
 
+class Scalar(sp.Trace):
+    """``Scalar(w.T * x)`` is a 1 × 1 matrix as a number, which can go into exp, ln or a sum of numbers.
+
+    >>> from sympy import MatrixSymbol, Symbol, exp
+    >>> from prml_nb import check
+    >>> D = Symbol("D", integer=True, positive=True)
+    >>> w, x = MatrixSymbol("w", D, 1), MatrixSymbol("x", D, 1)
+    >>> check(exp(Scalar(w.T * x) + 1), exp(1) * exp(Scalar(x.T * w))).status
+    'proved'
+    """
+
+    def __new__(cls, matrix: sp.MatrixExpr) -> sp.Expr:
+        if shape(matrix) != (1, 1):
+            raise ValueError(f"Scalar takes a 1 × 1 matrix, not {matrix}")
+        return super().__new__(cls, matrix)
+
+
 class Entry(sp.Expr):
     """Entry (i, j) of a matrix expression, counting from 1."""
 

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from .notation import BINDERS, NAMED, Expectation, Group, Indicator, split
+from .notation import BINDERS, NAMED, Expectation, Group, Indicator, Scalar, split
 
 _ranks: dict[sp.Basic, int] = {}
 OPERATORS = (*BINDERS, sp.Derivative, sp.Limit)  # these reach to the end of a term
@@ -83,7 +83,9 @@ def _is_long(factor: sp.Expr) -> bool:
 
 def _is_sum(expr: sp.Expr) -> bool:
     """Say whether expr needs brackets as a factor, or after a sum sign."""
-    return len(expr.args) > 1 or _is_sum(expr.args[0]) if isinstance(expr, Group) else bool(expr.is_Add)
+    if isinstance(expr, (Group, Scalar)):
+        return len(expr.args) > 1 or _is_sum(expr.args[0])
+    return bool(expr.is_Add)
 
 
 def _is_ratio(expr: sp.Expr) -> bool:
@@ -92,7 +94,10 @@ def _is_ratio(expr: sp.Expr) -> bool:
 
 
 def _negative(term: sp.Expr) -> bool:
-    return any(factor.is_Number and factor < 0 for factor in sp.Mul.make_args(term))
+    return any(
+        factor.is_Number and factor < 0
+        for factor in (term.args if isinstance(term, sp.MatMul) else sp.Mul.make_args(term))
+    )
 
 
 def _fraction(product: sp.Expr) -> tuple[list[sp.Expr], list[sp.Expr], int]:
@@ -343,6 +348,9 @@ class Printer(LatexPrinter):
             open_ended = _is_sum(scalar) or scalar.has(*OPERATORS, sp.log)
             front = (_round(self._print(scalar)) if open_ended else self._print(scalar)) + " "
         return front + " ".join(map(self._operand, matrices))
+
+    def _print_Scalar(self, expr: Scalar) -> str:
+        return self._print(expr.arg)
 
     def _print_Transpose(self, expr: sp.Transpose) -> str:
         text = self._print(expr.arg)

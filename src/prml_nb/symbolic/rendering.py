@@ -138,16 +138,24 @@ def _hypotheses(line: Line) -> list[str]:
 
 def _failure(verdict: Verdict) -> str:
     if verdict.counter_example:
-        return _counter_example(verdict.counter_example)
+        return _counter_example(verdict.counter_example, verdict.claim)
     return escape(verdict.note[:1].upper() + verdict.note[1:] + ".") if verdict.status == "undecided" else ""
 
 
-def _counter_example(example: Outcome) -> str:
+def _counter_example(example: Outcome, claim: Claim) -> str:
     def number(value: sp.Expr) -> str:
         short = value.is_Rational and len(str(value)) < 10
         return str(value) if short else sp.latex(value.evalf(6))
 
-    values = [math(f"{latex(name)} = {number(value)}") for name, value in example.values.items()]
+    named = {name: number(value) for name, value in example.values.items()}
+    for vector in sp.ordered(
+        m for m in sp.Tuple(*claim.typed, claim.whole).atoms(sp.MatrixSymbol) if m.cols == 1
+    ):
+        base = split(vector)[0]
+        entries = [base[i + 1, 1] for i in range(sum(split(name)[0] == base for name in named))]
+        if entries and all(entry in named for entry in entries):
+            named[vector] = f"({', '.join(map(named.pop, entries))})"
+    values = [math(f"{latex(name)} = {value}") for name, value in named.items()]
     shown = ", ".join(values[:MOST_SHOWN]) + ", …" * (len(values) > MOST_SHOWN)
     left, right = number(example.lhs), number(example.rhs)
     gap = f", which differ by {math(sp.latex((example.lhs - example.rhs).evalf(3, maxn=200)))}" * (
