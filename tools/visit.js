@@ -54,6 +54,14 @@ window.audit = {
       .map((e) => `${e.scrollWidth - e.clientWidth} px too wide: ${this.tex(e) || e.textContent.slice(0, 80)}`);
   },
 
+  // Leave each formula's box, but empty. Its glyphs are hidden from screen readers, yet take most of axe's time.
+  dropGlyphs() {
+    for (const [math, box] of this.all("mjx-math").map((math) => [math, math.getBoundingClientRect()])) {
+      math.replaceChildren();
+      Object.assign(math.style, { width: `${box.width}px`, height: `${box.height}px` });
+    }
+  },
+
   async move(slider, value) {
     slider.value = value;
     slider.dispatchEvent(new Event("input", { bubbles: true }));

@@ -54,6 +54,13 @@ def serious_accessibility_faults(page):
     ]
 
 
+def switch(page, size, theme):
+    page.set_viewport_size(size)
+    page.emulate_media(media="screen", color_scheme=theme)
+    page.wait_for_selector(f"html[data-theme={theme}]")
+    page.evaluate("audit.settle()")
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_page(visit, name):
     """One visit makes all the checks, since loading the page is what takes the time."""
@@ -63,22 +70,22 @@ def test_page(visit, name):
     assert (BUILD / "html" / f"{name}.html").stat().st_size <= LIMIT
     assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in loaded) <= LIMIT
 
-    assert page.evaluate("audit.deadControls()") == []
+    faults = page.evaluate("audit.deadControls()")
     page.evaluate("audit.unfold('details')")
-    assert tab.faults() == []
-    assert serious_accessibility_faults(page) == []
-
-    page.set_viewport_size(PHONE)
-    page.emulate_media(color_scheme="dark")
-    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-    page.evaluate("audit.settle()")
-    assert tab.faults() == []
-    assert serious_accessibility_faults(page) == []
+    faults += tab.faults()
 
     printable = "[audit.visible('article mjx-container'), audit.visible('.prml-figure:has(svg)')]"
     on_screen = page.evaluate(printable)
     page.emulate_media(media="print")
     assert page.evaluate(printable) == on_screen
+
+    switch(page, PHONE, "dark")
+    faults += tab.faults()
+    page.evaluate("audit.dropGlyphs()")
+    faults += serious_accessibility_faults(page)
+    switch(page, WIDE, "light")
+    faults += serious_accessibility_faults(page)
+    assert not faults, "\n".join(dict.fromkeys(faults))
 
 
 def test_the_site_works_from_a_folder(visit):

@@ -31,3 +31,8 @@ addEventListener("beforeprint", () => {
   settings.theme = "light";
   addEventListener("afterprint", () => (settings.theme = theme), { once: true });
 });
+
+// The theme leaves the arrows of its menu without a name for screen readers.
+for (const arrow of document.querySelectorAll(".bd-sidenav summary")) {
+  arrow.ariaLabel = `Pages of ${arrow.closest("li").querySelector("a").textContent}`;
+}
