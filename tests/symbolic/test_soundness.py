@@ -124,7 +124,7 @@ def test_an_endless_search_is_stopped(monkeypatch):
     )
 
 
-@pytest.mark.parametrize("given", [[Eq(x, 1), Eq(x, 2)], [Eq(Sum(p[k], k), 0)], [x > 1, x < 0], [False]])
+@pytest.mark.parametrize("given", [[Eq(x, 1), Eq(x, 2)], [Eq(Sum(p[k], k), 0)], [x > 1, x < 0], [S.false]])
 def test_impossible_hypotheses_prove_nothing(given):
     assert check((x + 1) ** 2, x**2 + 2 * x + 1, given).status == "undecided"
 

@@ -19,7 +19,7 @@ from .unfold import Unfolder
 REWRITTEN = {
     **dict.fromkeys([sp.sinh, sp.cosh, sp.tanh, sp.sin, sp.cos, sp.tan], sp.exp),
     **dict.fromkeys([sp.asinh, sp.atanh], sp.log),
-    **dict.fromkeys([sp.factorial, sp.binomial], sp.gamma),
+    **dict.fromkeys([sp.factorial, sp.binomial, sp.beta], sp.gamma),
     sp.erfc: sp.erf,
 }
 
@@ -68,8 +68,10 @@ class Algebra:
             return self.log(*args)
         if isinstance(expr, sp.Abs) and (signs := self.sign(args[0]) - {0}) in (POSITIVE, NEGATIVE):
             return args[0] if signs == POSITIVE else -args[0]
+        if isinstance(expr, sp.KroneckerDelta) and 0 not in self.sign(args[0] - args[1]):
+            return sp.S.Zero
         value = expr.func(*(self.cancel(arg) for arg in args))
-        if isinstance(value, sp.gamma):  # Γ(x + 1) = x Γ(x)
+        if isinstance(value, sp.gamma) and self.sign(value.args[0] - 1) != NONNEGATIVE:  # Γ(x + 1) = x Γ(x)
             value = value._eval_expand_func()
         return self.rewrite(value) if value.func == expr.func else self.normal(value)
 

@@ -7,7 +7,8 @@ import sympy as sp
 
 from .circularity import restated
 from .claims import Claim
-from .instances import Instance, Outcome, Unsuitable
+from .comparing import Unsuitable
+from .instances import Instance, Outcome
 from .notation import Unsupported
 from .proof import Prover
 from .timing import OutOfTime, time_limit

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from .notation import NAMED, Entry, declared, families, free_parts, shape, split
+from .notation import BINDERS, NAMED, Entry, Expectation, Group, declared, families, free_parts, shape, split
 
 # A relation is the set of signs that it allows for lhs - rhs.
 RELATIONS = {
@@ -29,6 +29,11 @@ class Statement:
     reason: str = ""
     tag: str = ""
     proof: tuple = field(default=(), compare=False)
+
+    def verdicts(self) -> list:
+        """Return the verdicts on the lines of its proof, and of the earlier results that they cite."""
+        own = [line.verdict for line in self.proof]
+        return own + [verdict for v in own for source in v.used for verdict in source.verdicts()]
 
     @property
     def lhs(self) -> sp.Expr:
@@ -65,7 +70,7 @@ def exact(value: object) -> sp.Basic:
     floats = {
         f: sp.Rational(repr(float(f)) if f._prec <= 53 and float(f) else str(f)) for f in expr.atoms(sp.Float)
     }
-    return expr.xreplace(floats)
+    return expr.xreplace(floats).replace(sp.UnevaluatedExpr, Group)
 
 
 def statements(given: object) -> Iterator[Statement]:
@@ -78,7 +83,9 @@ def statements(given: object) -> Iterator[Statement]:
     elif isinstance(given, (list, tuple, set)):
         for item in given:
             yield from statements(item)
-    elif given not in (True, sp.true):
+    elif isinstance(given, bool):
+        raise TypeError("given: Python has already evaluated == or !=; write Eq(a, b) or Ne(a, b)")
+    elif given is not sp.true:
         yield from statements(Statement(exact(given), "given"))
 
 
@@ -88,7 +95,7 @@ def _scalars(*sides: sp.Expr, defining: bool = False) -> list[sp.Expr]:
     if len(shapes) > 1:
         raise ValueError(f"the two sides have different shapes: {' and '.join(sorted(map(str, shapes)))}")
     i, j = (
-        1 if n == 1 and not defining else sp.Idx(name, (1, n))
+        1 if n == 1 and not defining else sp.Idx(sp.Dummy(name, integer=True), (1, n))
         for name, n in zip("ij", shapes.pop(), strict=True)
     )
     return [Entry(side, i, j) if shape(side) else side for side in sides]
@@ -142,7 +149,9 @@ class Claim:
         self._refuse_namesakes()
         # An index in a hypothesis means "for all", unless another, such as j < K, singles it out.
         plain = [h for h in read if not sp.Tuple(h.lhs, h.rhs).has(sp.Indexed, AppliedUndef, Entry)]
-        self._general = self.indices.difference(*(free_parts(sp.Tuple(h.lhs, h.rhs)) for h in plain))
+        named = {h.source: self.indices & set(free_parts(sp.Tuple(h.lhs, h.rhs))) for h in plain}
+        self.singling_out = [source for source, indices in named.items() if indices]
+        self.general = self.indices.difference(*named.values())
         self.definitions: dict[sp.Basic, Hypothesis] = {}
         self.constraints: list[Hypothesis] = []
         self.quantified: dict[Statement, tuple[sp.Expr, ...]] = {}
@@ -157,12 +166,17 @@ class Claim:
         return fewer
 
     def _refuse_namesakes(self) -> None:
-        seen: dict[tuple[str, type], sp.Basic] = {}
-        for family in families(self.whole) - self.indices:
-            if seen.setdefault((family.name, type(family)), family) != family:
-                raise ValueError(
-                    f"two different symbols are called {family.name}; declare it once, with one sign"
-                )
+        """Two symbols that print alike would make the page say something other than what was checked."""
+        groups = [families(self.whole) - self.indices, families(sp.Tuple(*self.typed)) & self.indices]
+        groups += [{*b.variables, *families(b.function)} for b in self.whole.atoms(*BINDERS)]
+        for group in groups:
+            seen: dict[tuple[str, bool, bool], sp.Basic] = {}
+            for family in (f for f in group if not isinstance(f, sp.Dummy)):
+                key = family.name, isinstance(family, sp.IndexedBase), isinstance(family, sp.FunctionClass)
+                if seen.setdefault(key, family) != family:
+                    raise ValueError(f"two different symbols are called {family.name}; declare it only once")
+        if any(not symbol.is_commutative for symbol in self.whole.atoms(sp.Symbol)):
+            raise ValueError("symbols are real numbers; for a matrix, use MatrixSymbol")
 
     def _find_ranges(self) -> None:
         limits = {limit for total in self.whole.atoms(sp.Sum, sp.Product) for limit in total.limits}
@@ -186,10 +200,10 @@ class Claim:
 
     def _file(self, hypothesis: Hypothesis) -> None:
         """File a hypothesis as a definition if it can be one, and as a constraint otherwise."""
-        h = hypothesis
+        h, general = hypothesis, self._general_in(hypothesis.source)
         if h.relation == "==" and not h.unless_equal:
             for name, meaning in ((h.lhs, h.rhs), (h.rhs, h.lhs)):
-                if self._defines(name, meaning, h.source.status):
+                if self._defines(name, meaning, h.source, general):
                     family, parameters = split(name)
                     self.definitions[family] = self._quantify(replace(h, lhs=name, rhs=meaning), parameters)
                     return
@@ -198,10 +212,22 @@ class Claim:
                 f"{h.lhs} cannot be defined as {h.rhs}: it must be a name whose arguments are symbols, "
                 "all different, defined once and without reference to itself or to other free indices"
             )
-        every = self._general & set(free_parts(sp.Tuple(h.lhs, h.rhs, *h.unless_equal)))
+        every = general & set(free_parts(sp.Tuple(h.lhs, h.rhs, *h.unless_equal)))
         self.constraints.append(self._quantify(h, tuple(sp.ordered(every))))
 
-    def _defines(self, name: sp.Expr, meaning: sp.Expr, status: str) -> bool:
+    def _general_in(self, source: Statement) -> set[sp.Expr]:
+        """An earlier result holds for all values of an index only if it was shown for them all."""
+        general = set(self.general)
+        for earlier in (line.verdict.claim for line in source.proof):
+            narrower = {
+                i for i in earlier.indices if earlier.ranges.get(i, self.ranges.get(i)) != self.ranges.get(i)
+            }
+            general -= narrower | earlier.sizes | (earlier.indices - earlier.general)
+        return general
+
+    def _defines(self, name: sp.Expr, meaning: sp.Expr, source: Statement, general: set[sp.Expr]) -> bool:
+        if self._holds_at_a_point(source):
+            return False
         family, parameters = split(name)
         if not isinstance(name, NAMED) or family in self.definitions or name in self.indices:
             return False
@@ -209,14 +235,30 @@ class Claim:
             return False
         mentioned = set(free_parts(meaning))
         # f(x) = x**2 defines f, but f(a) = 0 speaks of one a, and so may an earlier result.
-        general = self._general | (set() if status == "shown" else mentioned - self.sizes - self.indices)
+        general = general | (set() if source.proof else mentioned - self.sizes - self.indices)
         if not all(
-            isinstance(p, (sp.Symbol, sp.Idx)) and (status == "defined" or p in general) for p in parameters
+            isinstance(p, (sp.Symbol, sp.Idx)) and (source.status == "defined" or p in general)
+            for p in parameters
         ):
             return False
         if len(set(parameters)) < len(parameters) or (mentioned & self.indices) - set(parameters):
             return False
         return family not in self.reached(meaning)
+
+    def _holds_at_a_point(self, source: Statement) -> bool:
+        """Say whether an earlier result needed a hypothesis on a variable that this step moves."""
+        moved = {e.args[1] for e in self.whole.atoms(Expectation, sp.Limit)}
+        for operation in self.whole.atoms(sp.Derivative, sp.Integral, sp.Subs):
+            moved |= {split(variable)[0] for variable in operation.variables}
+        conditions = [
+            (v.claim, s.formula)
+            for v in source.verdicts()
+            for s in v.used
+            if s.status in ("given", "assumed")
+        ]
+        return any(
+            moved & (self.reached(formula) | earlier.reached(formula)) for earlier, formula in conditions
+        )
 
     def reached(self, expr: sp.Basic) -> set[sp.Basic]:
         """Return the families that expr mentions, directly or through definitions."""

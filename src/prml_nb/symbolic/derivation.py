@@ -162,8 +162,10 @@ def result(*chains: Derivation | Verdict | Statement) -> Derivation:
         if chain.lines[0].statement:  # a definition that the result needs
             lines += chain.lines
             continue
-        steps = _with_lemmas(chain.conclusion)
-        verdicts = tuple(line.verdict for line in steps)
+        conclusion = chain.conclusion
+        verdicts = tuple(conclusion.verdicts())
+        cited = [line for verdict in verdicts for source in verdict.used for line in source.proof]
+        steps = [*conclusion.proof, *cited]
         used = list(dict.fromkeys(s for verdict in verdicts for s in verdict.used if s.status != "shown"))
         divisors = list(dict.fromkeys(d for verdict in verdicts for d in verdict.divisors))
         assumed = [line.reason or line.verdict.note for line in steps if line.verdict.status == "assumed"]
@@ -171,9 +173,3 @@ def result(*chains: Derivation | Verdict | Statement) -> Derivation:
         summary = Verdict(claim, "assumed" if assumed else "proved", used, divisors)
         lines.append(Line(summary, " ".join(dict.fromkeys(assumed)), chain.lines[-1].tag, sources=verdicts))
     return Derivation(lines, boxed=True)
-
-
-def _with_lemmas(conclusion: Statement) -> list[Line]:
-    """Return the lines of a proof, and those of the earlier results that it cites."""
-    cited = [source for line in conclusion.proof for source in line.verdict.used]
-    return [*conclusion.proof, *(line for source in cited for line in _with_lemmas(source))]

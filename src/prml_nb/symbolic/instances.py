@@ -4,24 +4,19 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
-import mpmath
 import sympy as sp
 from sympy.core.function import UndefinedFunction
 
-from .claims import RELATIONS, Claim, Hypothesis
-from .notation import Unsupported, declared, free_parts, split
+from .claims import Claim, Hypothesis
+from .comparing import DIGITS, Unsuitable, as_declared, meets, stands
+from .notation import Expectation, Unsupported, declared, free_parts, split
 from .terms import Unknown, unknown
 from .writing_out import Key, Scope, WrittenOut
 
-DIGITS = 120
 MOST_VALUES = 3000  # an instance that reads more values than this is too large to be worth trying
 ATTEMPTS = 60  # at finding numbers that satisfy the hypotheses
 MOST_ROOTS = 12  # of non-linear equations, which are slow
 SCALES = [sp.Rational(1, 8), sp.S.One, sp.Rational(1, 32), sp.S(8), sp.Rational(1, 256), sp.S(2000)]
-
-
-class Unsuitable(Exception):
-    """These numbers break a hypothesis, or leave a side undefined."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +24,7 @@ class Outcome:
     """How a step fared on one instance."""
 
     holds: bool
-    conclusive: bool  # False where a stand-in took the place of an integral
+    conclusive: bool  # False where a failure would not refute the step, as with a stand-in for an integral
     values: dict[sp.Expr, sp.Expr]
     lhs: sp.Expr
     rhs: sp.Expr
@@ -45,7 +40,12 @@ class Instance(WrittenOut):
         self.letters: dict[Key, sp.Symbol] = {}  # a stand-in for each value that a hypothesis constrains
         self.values: dict[Key, sp.Expr] = {}
         self.scales: dict[sp.Basic, sp.Expr] = {}
-        self.solving, self.conclusive, self.reads, self.roots_taken = True, True, 0, 0
+        self.solving, self.reads, self.roots_taken = True, 0, 0
+        self.windows: dict[sp.Basic, range] = {}  # where a hypothesis on an endless range was imposed
+        # A reader may mean f(x) >= 0 for all x, although it is imposed at one x.
+        bound = {e.args[1] for e in claim.whole.atoms(Expectation)}
+        bound |= {x for integral in claim.whole.atoms(sp.Integral) for x in integral.variables}
+        self.conclusive = not any(bound & set(free_parts(h.lhs)) for h in claim.constraints)
         integrands = claim.reached(sp.Tuple(*(i.function for i in claim.whole.atoms(sp.Integral))))
         self.generic = any(isinstance(f, UndefinedFunction) for f in integrands - claim.definitions.keys())
 
@@ -56,9 +56,9 @@ class Instance(WrittenOut):
         self.solving, self.defined = False, {}
         lhs, rhs = (self._number(self(side, {})) for side in (self.claim.lhs, self.claim.rhs))
         for ((family, _), _), value in self.defined.items():
-            if (value := self._number(value)).is_number and not _as_declared(family, value):
+            if (value := self._number(value)).is_number and not as_declared(family, value):
                 raise Unsuitable
-        holds = _sign(lhs, rhs) in RELATIONS[self.claim.relation]
+        holds = stands(lhs, self.claim.relation, rhs)
         named = {_name(*key): value for key, value in self.values.items()}
         return Outcome(holds, self.conclusive, self.whole | dict(sorted(named.items(), key=str)), lhs, rhs)
 
@@ -68,7 +68,7 @@ class Instance(WrittenOut):
         for position, size in enumerate(sizes):
             n = 2 + (position + self.trial) % 2 if self.trial < 2 else large or self.random.randint(1, 4)
             n = 0 if self.trial % 8 == 7 and size.is_nonnegative and not size.is_positive else n
-            self.whole[size] = sp.S(n + int(not _as_declared(size, sp.S(n))))
+            self.whole[size] = sp.S(n + int(not as_declared(size, sp.S(n))))
 
     def value(self, family: sp.Basic, args: tuple[sp.Expr, ...]) -> sp.Expr:
         self.reads += 1
@@ -85,7 +85,7 @@ class Instance(WrittenOut):
     def _index(self, index: sp.Basic) -> sp.Expr:
         if index not in self.whole:
             ends = self.claim.ranges.get(index, (0, 1 + max(self.whole.values(), default=3)))
-            options = [i for i in self._span(*ends) if _as_declared(index, i)] or [None]
+            options = [i for i in self._span(*ends) if as_declared(index, i)] or [None]
             # Diagonal terms go wrong most often, so the first trial makes all free indices equal.
             self.whole[index] = (
                 options[0] if self.trial == 0 and index in self.claim.ranges else self.random.choice(options)
@@ -103,6 +103,8 @@ class Instance(WrittenOut):
         if self.solving:
             return self.letters.setdefault(key, sp.Dummy(real=True))
         if key not in self.values:
+            if key[0] in self.windows and not all(i in self.windows[key[0]] for i in key[1] if i.is_Integer):
+                raise Unsuitable
             self.values[key] = self._draw(key[0])
         return self.values[key]
 
@@ -118,7 +120,7 @@ class Instance(WrittenOut):
                 else value * scale / self.random.choice((2, 3, 4))
             )
             value += int("odd" in facts and value.is_even)
-            if _as_declared(family, value):
+            if as_declared(family, value):
                 return value
 
     def distribution(self, variable: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
@@ -163,6 +165,9 @@ class Instance(WrittenOut):
     def _cases(self, h: Hypothesis) -> list[sp.Expr]:
         """Write out lhs - rhs of a hypothesis for each value of its indices."""
         anywhere = (-1, 2 + max(self.whole.values(), default=3))
+        if any(index not in self.claim.ranges for index in h.every):
+            window = range(anywhere[0], anywhere[1] + 1)
+            self.windows |= dict.fromkeys(self.claim.reached(sp.Tuple(h.lhs, h.rhs)), window)
         spans = [self._span(*self.claim.ranges.get(index, anywhere)) for index in h.every]
         scopes: list[Scope] = [dict(zip(h.every, chosen, strict=True)) for chosen in product(*spans)]
         gap = h.lhs if h.relation == "in" else h.lhs - h.rhs
@@ -189,7 +194,7 @@ class Instance(WrittenOut):
                 for letter, (family, args) in keys.items():  # f(a) and f(b) must agree if a = b
                     key = family, _tidy(tuple(arg.xreplace(chosen) for arg in args))
                     chosen[letter] = self.values.setdefault(key, chosen[letter])
-                if all(_met(h, case.xreplace(chosen)) for h, cases in conditions for case in cases):
+                if all(meets(h, case.xreplace(chosen)) for h, cases in conditions for case in cases):
                     return
             except Unsuitable:
                 if self.roots_taken > MOST_ROOTS:
@@ -208,7 +213,7 @@ class Instance(WrittenOut):
             elif h.relation != "in":
                 for _ in range(20 if open_letters else 1):
                     drawn = {letter: self._draw(keys[letter][0]) for letter in open_letters}
-                    if _met(h, case.xreplace(drawn)):
+                    if meets(h, case.xreplace(drawn)):
                         break
                 else:
                     raise Unsuitable
@@ -238,7 +243,7 @@ class Instance(WrittenOut):
                 first = next(x for x in unknowns if any(e.has(x) for e in equations))
                 alone = [e.as_poly(first) or e for e in equations if e.free_symbols == {first}]
                 chosen[first] = self._root(alone[0], first) if alone else self._draw(family)
-            if not all(_as_declared(family, chosen[x]) for x in unknowns if x in chosen):
+            if not all(as_declared(family, chosen[x]) for x in unknowns if x in chosen):
                 raise Unsuitable
             equations = [e.xreplace(chosen).expand() for e in equations]
 
@@ -263,48 +268,3 @@ def _tidy(args: tuple[sp.Expr, ...]) -> tuple[sp.Expr, ...]:
 
 def _name(family: sp.Basic, args: tuple[sp.Expr, ...]) -> sp.Expr:
     return family[args] if isinstance(family, sp.IndexedBase) else family(*args) if args else family
-
-
-def _as_declared(family: sp.Basic, value: sp.Expr) -> bool:
-    value = _decimal(value, 15) if value.has(sp.Integral, sp.Sum) else value
-    return all(getattr(value, f"is_{fact}") for fact in declared(family))
-
-
-def _met(h: Hypothesis, case: sp.Expr) -> bool:
-    if h.relation == "in":
-        return any(_sign(case, value) == 0 for value in h.rhs)
-    return _sign(case, sp.S.Zero) in RELATIONS[h.relation]
-
-
-def _decimal(expr: sp.Expr, digits: int) -> sp.Expr:
-    """Evaluate a number, with mpmath's quadrature: sympy's gives up on an integral that is zero."""
-    areas = {}
-    for integral in (i for i in expr.atoms(sp.Integral) if i.is_number and len(i.limits) == 1):
-        z, lower, upper = integral.limits[0]
-        with mpmath.workdps(digits + 5):
-            ends = [float(end) if end.is_infinite else end.evalf(digits + 5) for end in (lower, upper)]
-            area, error = mpmath.quad(sp.lambdify(z, integral.function, "mpmath"), ends, error=True)
-            if not error < 1e-13 * (1 + abs(area)):
-                raise Unsuitable
-            areas[integral] = sp.sympify(area)
-    return expr.xreplace(areas).evalf(digits)
-
-
-def _sign(lhs: sp.Expr, rhs: sp.Expr) -> complex:
-    """Return the sign of lhs - rhs: exactly if it is rational, and otherwise from many digits."""
-    if any(side.has(sp.nan, sp.zoo) or side.is_infinite or not side.is_number for side in (lhs, rhs)):
-        raise Unsuitable
-    if (lhs - rhs).is_Rational:
-        return int(sp.sign(lhs - rhs))
-    digits = 15 if sp.Tuple(lhs, rhs).has(sp.Integral, sp.Sum) else DIGITS
-    left, right = _decimal(lhs, digits), _decimal(rhs, digits)
-    gap, scale = left - right, 1 + abs(left) + abs(right)
-    if not (scale.is_Number and scale.is_finite):
-        raise Unsuitable
-    if abs(gap) < scale * sp.Rational(10) ** (digits // 6 + 2 - digits):
-        return 0
-    if (
-        not abs(_decimal(lhs - rhs, digits + 10) - gap) < abs(gap) / 1000
-    ):  # a disguised 1/0, or failed quadrature
-        raise Unsuitable
-    return int(sp.sign(gap)) if gap.is_real else 1j

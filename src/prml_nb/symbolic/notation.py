@@ -77,7 +77,12 @@ class Entry(sp.Expr):
 def shape(expr: sp.Basic) -> tuple[sp.Expr, ...]:
     """Return the shape of a matrix or of a gradient with respect to one, and () for a scalar."""
     if isinstance(expr, sp.Derivative):
-        return shape(expr.variables[0])
+        shapes = [shape(variable) for variable, _ in expr.variable_count]
+        if any(shapes) and (expr.derivative_count != 1 or shape(expr.expr) not in ((), (1, 1))):
+            raise ValueError(
+                "only a gradient may be taken by a matrix; write a Jacobian or Hessian by entries"
+            )
+        return shapes[0]
     return tuple(expr.shape) if isinstance(expr, (sp.MatrixExpr, sp.MatrixBase)) else ()
 
 
@@ -100,7 +105,7 @@ class Indicator(sp.Expr):
 
 NAMED = (sp.Symbol, sp.Indexed, AppliedUndef, sp.MatrixSymbol)
 BINDERS = (sp.Sum, sp.Product, sp.Integral)
-WRAPPERS = (Group, Indicator, sp.UnevaluatedExpr)
+WRAPPERS = (Group, Indicator)
 
 
 def unwrap(wrapper: sp.Expr) -> sp.Expr:
@@ -117,6 +122,13 @@ def split(named: sp.Basic) -> tuple[sp.Basic, tuple[sp.Expr, ...]]:
     if isinstance(named, AppliedUndef):
         return named.func, named.args
     return sp.IndexedBase(named.name) if isinstance(named, sp.MatrixSymbol) else named, ()
+
+
+def in_turn(derivative: sp.Derivative) -> list[sp.Expr]:
+    """Return the variables of a derivative, each as often as it is used."""
+    if not all(count.is_Integer for _, count in derivative.variable_count):
+        raise Unsupported("the order of a derivative must be a number")
+    return [variable for variable, count in derivative.variable_count for _ in range(count)]
 
 
 def declared(family: sp.Basic) -> dict[str, bool]:

@@ -41,7 +41,7 @@ def latex(expr: sp.Basic) -> str:
     >>> latex(log(IndexedBase("w^{(m)}")[Idx("n")]))
     '\\\\ln w^{(m)}_{n}'
     """
-    return Printer().doprint(expr)
+    return Printer().doprint(sp.S(expr).replace(sp.UnevaluatedExpr, Group))
 
 
 def _visible(expr: sp.Basic) -> Iterator[sp.Basic]:
@@ -132,7 +132,7 @@ class Printer(LatexPrinter):
 
     def terms(self, expr: sp.Expr) -> list[str]:
         """Return the signed terms of expr, positive ones first, so that a line may break between them."""
-        if isinstance(expr, Group) and len(expr.args) == 1:
+        if isinstance(expr, (Group, Scalar)) and len(expr.args) == 1:
             return self.terms(expr.args[0])
         if not _is_sum(expr):
             return [self._print(expr)]
@@ -168,14 +168,14 @@ class Printer(LatexPrinter):
         if len(factors) == 1:
             return self._print(factors[0])
         factors = sorted(factors, key=lambda f: (_weight(f), not f.is_Number, _place(f)))
-        texts = []
+        texts: list[str] = []
         for position, factor in enumerate(factors):
             text = self._operand(factor)
             inner = factor.args[0] if isinstance(factor, Group) else factor
             open_ended = any(isinstance(f, OPERATORS) and not _is_ratio(f) for f in sp.Mul.make_args(inner))
             if position < len(factors) - 1 and open_ended and not _is_sum(factor):
                 text = _round(text)
-            elif position and text[0].isdigit():
+            elif position and (text[0].isdigit() or text.startswith(r"\frac") and texts[-1][-1].isdigit()):
                 text = rf"\cdot {text}"
             texts.append(text)
         return " ".join(texts) or "1"
@@ -187,7 +187,9 @@ class Printer(LatexPrinter):
             return minus + (self._operand(above[0]) if len(above) == 1 else self._product(above))
         if self._inline:
             top = self._operand(above[0]) if len(above) == 1 else self._product(above)
-            bottom = self._operand(below[0]) if len(below) == 1 else _round(self._product(below))
+            top = _round(top) if any(isinstance(f, (sp.log, *OPERATORS)) for f in above) else top
+            single = len(below) == 1 and not isinstance(below[0], (Group, Scalar))
+            bottom = self._operand(below[0]) if single else _round(self._product(below))
             return f"{minus}{top}/{bottom}"
         # 1/M goes in front of a sum and ½ in front of a long term, but a ratio of sums stays one fraction.
         tall = (*OPERATORS, Expectation, sp.log)
@@ -242,6 +244,7 @@ class Printer(LatexPrinter):
         bare = argument.is_Atom or isinstance(argument, (sp.Indexed, AppliedUndef, sp.Sum, sp.Product))
         bare |= (
             text.startswith(r"\frac")
+            and r"}\," not in text
             and text.endswith("}")
             and not _is_sum(argument)
             and not argument.has(sp.Sum, sp.log)
@@ -315,6 +318,14 @@ class Printer(LatexPrinter):
             limits = "_{{{}}}^{{{}}}".format(*map(self._small, ends)) if len(ends) == 2 else ""
             text = rf"\int{limits} {text} \,\mathrm{{d}}{self._print(x)}"
         return text
+
+    def _print_Limit(self, expr: sp.Limit) -> str:
+        body, x, point, direction = expr.args
+        side = "" if point.is_infinite or str(direction) == "+-" else f"^{direction}"
+        return rf"\lim_{{{self._print(x)} \to {self._print(point)}{side}}} {self._operand(body)}"
+
+    def _print_HadamardProduct(self, expr: sp.HadamardProduct) -> str:
+        return _round(r" \circ ".join(map(self._operand, expr.args)))
 
     def _print_Expectation(self, expr: Expectation) -> str:
         return rf"\mathbb{{E}}_{{{self._print(expr.args[1])}}}\!\left[{self._print(expr.args[0])}\right]"

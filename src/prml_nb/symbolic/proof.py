@@ -41,7 +41,7 @@ class Prover(Sums):
 
     def hypotheses_used(self) -> list[Statement]:
         """Return the hypotheses that the proof used, and those that were needed to read them."""
-        used = set(self.used)
+        used = {*self.used, *self.claim.singling_out}
         for source, needs in reversed(self._needs):
             used |= needs if source in used else set()
         return [source for source in self.claim.given if source in used]
@@ -103,7 +103,10 @@ class Prover(Sums):
             return part == lhs, not isinstance(part, sp.exp), size(part), in_order(part)
 
         for part in sorted(parts, key=preference, reverse=True):
-            if part.is_integer and part.is_Symbol or not all(part.has(index) for index in every.values()):
+            renaming = part in self.indices.ranges and lhs.is_Symbol and rhs.is_Symbol  # as in j = k
+            if (part.is_integer and part.is_Symbol and not renaming) or not all(
+                part.has(index) for index in every.values()
+            ):
                 continue
             x = sp.Dummy()
             offset, linear = gap.xreplace({part: x}).as_independent(x, as_Add=True)

@@ -103,7 +103,13 @@ def _quantifier(source: Statement, claim: Claim) -> list[tuple[str, str]]:
     if isinstance(source.formula, sp.Implies):
         return [("for all ", latex(source.formula.args[0]))]
     every = [v for v in claim.quantified.get(source, ()) if source.formula.has(v)]
-    return [("for all ", ", ".join(map(latex, every)))] if every else []
+    spans = {
+        v: claim.ranges[v] for v in every if v.is_Symbol and v in claim.ranges
+    }  # inferred, so spelled out
+    texts = [
+        latex(v) + (r" = {}, \dots, {}".format(*map(latex, spans[v])) if v in spans else "") for v in every
+    ]
+    return [("for all ", ", ".join(texts))] if every else []
 
 
 def _conditions(line: Line, above: Line | None) -> str:
@@ -115,6 +121,9 @@ def _conditions(line: Line, above: Line | None) -> str:
         repeated = above is not None and not line.sources and _hypotheses(above) == hypotheses
         parts.append("Same hypotheses." if repeated else f"Given {'; '.join(hypotheses)}.")
     tags = sorted({f"({escape(s.tag)})" for s in verdict.used if s.status == "defined" and s.tag})
+    names = [math(latex(s.lhs)) for s in verdict.used if s.status == "defined" and not s.tag]
+    if names and not line.reason and not line.sources:  # no prose says what a lone verdict rests on
+        tags.append(f"the definition of {', '.join(names)}")
     if tags and verdict.status == "proved":
         parts.append(f"Uses {', '.join(tags)}.")
     return f'<span class="prml-given">{" ".join(parts)}</span>' if parts else ""
@@ -127,7 +136,7 @@ def _hypotheses(line: Line) -> list[str]:
         formula = source.formula.args[1] if isinstance(source.formula, sp.Implies) else source.formula
         scope = "".join(f" {words}{math(what)}" for words, what in _quantifier(source, claim))
         scope = (
-            " (shown above)"
+            f" ({'assumed' if all(v.status == 'assumed' for v in source.verdicts()) else 'shown'} above)"
             if source.status == "shown"
             else scope + f" ({escape(source.tag)})" * bool(source.tag)
         )
@@ -144,7 +153,7 @@ def _failure(verdict: Verdict) -> str:
 
 def _counter_example(example: Outcome, claim: Claim) -> str:
     def number(value: sp.Expr) -> str:
-        short = value.is_Rational and len(str(value)) < 10
+        short = value.is_Rational and abs(value.p) * value.q < 10**7
         return str(value) if short else sp.latex(value.evalf(6))
 
     named = {name: number(value) for name, value in example.values.items()}

@@ -7,7 +7,18 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .claims import Claim, Statement
 from .matrices import in_indices
-from .notation import BINDERS, NAMED, WRAPPERS, Entry, Expectation, Unsupported, declared, split, unwrap
+from .notation import (
+    BINDERS,
+    NAMED,
+    WRAPPERS,
+    Entry,
+    Expectation,
+    Unsupported,
+    declared,
+    in_turn,
+    split,
+    unwrap,
+)
 from .signs import Signs, any_number_with, from_shape
 from .terms import Averaged, Binder, Indices, Integrated, Multiplied, Summed, Unknown, unknown
 
@@ -54,16 +65,14 @@ class Unfolder:
             label, point = sp.Symbol(f"distribution of {x}"), sp.Dummy("x", **declared(x))
             return Averaged(self(body, scope | {x: point}), point, label, label)
         if isinstance(expr, sp.Derivative):
-            return self._differentiate(
-                expr.expr, [v for v, n in expr.variable_count for _ in range(n)], scope
-            )
+            return self._differentiate(expr.expr, in_turn(expr), scope)
         if isinstance(expr, sp.Subs):
             points = {x: self(point, scope) for x, point in zip(expr.variables, expr.point, strict=True)}
             return self(expr.expr, scope | points)
         if isinstance(expr, sp.Limit):
             body, x, point, direction = expr.args
             z = sp.Dummy("z", real=True)
-            return _closed_form(sp.Limit(self(body, scope | {x: z}), z, self(point, scope), direction), z)
+            return self._limit(self(body, scope | {x: z}), z, self(point, scope), direction)
         if not expr.args:
             return expr
         if hasattr(expr, "bound_symbols") or isinstance(expr, sp.Order):
@@ -129,6 +138,18 @@ class Unfolder:
             return _closed_form(sp.Integral(inner, (bound, lower, upper)), bound)
         return kind(inner, bound, lower, upper)
 
+    def _limit(self, body: sp.Expr, z: sp.Symbol, point: sp.Expr, direction: sp.Symbol) -> sp.Expr:
+        """sympy gives the limit for typical parameters, so no part that is made of them may vanish."""
+        side = sp.sign(point) or {"+": 1, "-": -1}.get(str(direction))
+        near = {z: side * sp.Dummy(positive=True)} if side in (1, -1) else {}
+        for part in sp.preorder_traversal(body):
+            at_risk = (
+                isinstance(part, sp.Expr) and part.free_symbols - {z} and (part.is_Add or not part.has(z))
+            )
+            if at_risk and 0 in self._sign(part.xreplace(near)):
+                raise Unsupported("the parameters of a limit must be declared positive, and not cancel")
+        return _closed_form(sp.Limit(body, z, point, direction), z)
+
     def _differentiate(self, expr: sp.Expr, variables: list[sp.Expr], scope: Scope) -> sp.Expr:
         """Nudge the variable by h wherever it occurs, so a[k] becomes a[k] + h δ_kj, and take d/dh at 0."""
         if not variables:
@@ -167,10 +188,13 @@ def _closed_form(operation: sp.Expr, variable: sp.Symbol) -> sp.Expr:
     hidden = sp.ordered(operation.args[0].atoms(Unknown, Binder))
     masks = {part: sp.Dummy(**_facts(part)) for part in hidden}
     if not any(part.has(variable) for part in masks):
-        value = operation.xreplace(masks).doit()
+        try:
+            value = operation.xreplace(masks).doit()
+        except ValueError as reason:  # the two sides of a limit differ
+            raise Unsupported(str(reason)) from None
         if not value.has(sp.Integral, sp.Limit, sp.Sum, sp.AccumBounds, sp.oo, -sp.oo):
             return value.xreplace({mask: part for part, mask in masks.items()})
-    raise Unsupported(f"no closed form was found for a {type(operation).__name__}")
+    raise Unsupported(f"no closed form was found for the {type(operation).__name__}")
 
 
 def _facts(part: sp.Expr) -> dict[str, bool]:

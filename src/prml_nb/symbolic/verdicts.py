@@ -65,7 +65,8 @@ class Verdict:
         if example := self.counter_example:
             values = ", ".join(f"{name} = {value}" for name, value in example.values.items())
             left, right = (
-                side if side.is_Rational else side.evalf(10) for side in (example.lhs, example.rhs)
+                side if side.is_Rational and abs(side.p) * side.q < 10**20 else side.evalf(10)
+                for side in (example.lhs, example.rhs)
             )
             gap = (example.lhs - example.rhs).evalf(4, maxn=200)
             return (

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .claims import Claim
-from .notation import NAMED, WRAPPERS, Entry, Expectation, Unsupported, split, unwrap
+from .notation import NAMED, WRAPPERS, Entry, Expectation, Unsupported, in_turn, split, unwrap
 
 Key = tuple[sp.Basic, tuple[sp.Expr, ...]]  # a family and its arguments, such as (w, (2,))
 Scope = dict[Any, sp.Expr]  # the values of bound variables, and of keys that a derivative has shifted
@@ -41,7 +41,7 @@ class WrittenOut:
             body, x = expr.args
             return sp.Add(*(p * self(body, scope | {x: point}) for point, p in self.distribution(x)))
         if isinstance(expr, sp.Derivative):
-            return self._derivative(expr.expr, [v for v, n in expr.variable_count for _ in range(n)], scope)
+            return self._derivative(expr.expr, in_turn(expr), scope)
         if isinstance(expr, sp.Subs):
             return self(expr.expr, scope | {x: self(p, scope) for x, p in zip(*expr.args[1:], strict=True)})
         if isinstance(expr, sp.Limit):
@@ -51,14 +51,24 @@ class WrittenOut:
         if isinstance(expr, (Entry, MatrixElement)):
             first = 1 if isinstance(expr, Entry) else 0
             i, j = (self.whole_number(index, scope) - first for index in expr.args[1:])
-            return self(expr.args[0], scope)[i, j]
+            matrix = self(expr.args[0], scope)
+            if not (0 <= i < matrix.rows and 0 <= j < matrix.cols):
+                raise Unsupported(f"{expr} is outside the matrix; sympy counts a matrix's entries from 0")
+            return matrix[i, j]
         if not expr.args:
             return expr
         if isinstance(expr, sp.MatrixBase):
             return expr.applyfunc(lambda cell: self(cell, scope))
         if hasattr(expr, "bound_symbols"):
             raise Unsupported(f"there is no rule for {type(expr).__name__}")
-        result = expr.func(*(self(arg, scope) for arg in expr.args))
+        args = [self(arg, scope) for arg in expr.args]
+        if (
+            isinstance(expr, (sp.Pow, sp.factorial, sp.gamma))
+            and args[-1].is_Rational
+            and abs(args[-1]) > 10**4
+        ):
+            raise Unsupported(f"{expr} is too large to write out")
+        result = expr.func(*args)
         if isinstance(result, (sp.MatrixExpr, sp.Trace, sp.Determinant)):
             result = result.doit()
         return result.as_explicit() if isinstance(result, sp.MatrixExpr) else result
@@ -130,7 +140,12 @@ class WrittenOut:
         key = (family, tuple(self(arg, scope) for arg in args)) if args else variable
         h = sp.Dummy("h", real=True)
         shifted = self._derivative(expr, earlier, scope | {key: self(variable, scope) + h})
-        return shifted.diff(h).xreplace({h: sp.S.Zero})
+        slope = shifted.diff(h)
+        corners = [f.args[0] for f in slope.atoms(sp.Heaviside, sp.sign, sp.DiracDelta)]
+        corners += [condition.lhs - condition.rhs for condition in shifted.atoms(sp.Rel)]
+        if any(corner.has(h) and corner.xreplace({h: sp.S.Zero}) == 0 for corner in corners):
+            raise Unsupported(f"{expr} may have a corner here")
+        return slope.xreplace({h: sp.S.Zero})
 
     def limit(self, body: sp.Expr, z: sp.Symbol, point: sp.Expr, direction: sp.Symbol) -> sp.Expr:
         return sp.Limit(body, z, point, direction).doit()
