@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import pickle
+import re
 from decimal import Decimal
 from functools import partial
 
@@ -11,7 +12,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from prml_nb import fit_glm, fit_mixture, fit_softmax
+from prml_nb import fit_adaboost, fit_committee, fit_glm, fit_mixture, fit_softmax, fit_tree, load_penguins
 from prml_nb.models import progress
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -94,7 +95,16 @@ def test_named_columns_are_matched_by_name(fit):
         (spoil(PHI, (3, 1), "n/a"), T, "Phi has 'n/a' in row 3, column 1"),
         (spoil(PHI, (3, 1), None), T, "Phi has None in row 3"),
         (FRAME.astype("Float64").mask(FRAME.a == FRAME.a[0]), T, "Phi has <NA> in row 0"),
-        (FRAME.assign(a=pd.Timestamp("2020-01-01")), T, "row 0, column 1: every entry must be a real"),
+        (FRAME.assign(a=pd.Timestamp("2020-01-01")), T, "row 0, column 'a': .*turn dates"),
+        (FRAME.assign(b=pd.Categorical(["x", "y"] * 30)), T, "'x' in row 0, column 'b': .*get_dummies"),
+        (FRAME.assign(b=np.nan), T, "nan in row 0, column 'b'"),
+        (np.rec.fromarrays([T, T.astype("M8[ns]")], names="a,when"), T, "column 'when': .*turn dates"),
+        (spoil(PHI, (2, 1), np.timedelta64(3, "h")), T, "row 2, column 1: .*durations"),
+        (FRAME.assign(a=2**60 + np.arange(60)), T, "column 'a' that are too large.*subtract an offset"),
+        (PHI.astype(int) + 2**60, T, "column 1 that are too large"),
+        (spoil(PHI, (2, 1), 10**400), T, "beyond the range of floats"),
+        (list(np.ma.masked_equal(PHI, 1)), T, "row 0, column 0: it is masked"),
+        (np.ma.array(FRAME.to_records(index=False), mask=[(0, 1, 0)] * 60), T, "'a'.*it is masked"),
         (np.ma.masked_equal(PHI, 1), T, "row 0, column 0: it is masked"),
         (PHI + 1j, T, "must be a real number"),
         (PHI, spoil(T, 4, np.nan), "t has nan in row 4"),
@@ -147,6 +157,8 @@ def test_predict_checks_its_input(fit):
         ("poisson", {"flip": 0.1}, "flip is label noise"),
         ("gaussian", {"weights": np.zeros(60)}, "weights are all zero"),
         ("softmax", {"weights": spoil(np.ones(60), 9, -1)}, "weights has -1.0 in row 9"),
+        ("logistic", {"weights": np.full(60, 1e-300)}, "weights is 1e-300: rescale"),
+        ("softmax", {"weights": np.full(60, 1e307)}, "rescale"),
         ("softmax", {"weights": [1, 2]}, "weights has 2"),
         ("softmax", {"weights": T}, "only one class"),
         ("lines", {"expert": "cubic"}, "expert must be one of 'linear', 'softmax'"),
@@ -183,7 +195,7 @@ def test_targets_outside_the_family(family, value, message):
 
 def test_a_column_of_identifiers_is_refused_at_once():
     with pytest.raises(ValueError, match="limited to"):
-        fit_softmax(np.ones(100_000), np.arange(100_000))
+        fit_softmax(np.ones(100_000), np.arange(100_000).astype(str))
 
 
 @every_fit
@@ -205,3 +217,81 @@ def test_a_long_fit_shows_progress_and_then_clears_it(fit, capsys, monkeypatch):
     fit(PHI, T)
     out, err = capsys.readouterr()
     assert out == "" and ("Newton step 1" in err or "EM restart 1 of 2" in err) and err.endswith(" \r")
+
+
+bagging = partial(fit_committee, fit_tree, members=20)
+X300 = np.arange(300.0)
+MEASUREMENTS = {
+    "heights": rng.normal(170, 10, 300).round(),
+    "ages": rng.integers(18, 68, 300),
+    "counts": rng.poisson(rng.gamma(3, 2, 300)),
+    "prices": 50 * rng.integers(0, 30, 300),
+    "ranks": np.arange(300),
+    "one more value than a resample holds": np.r_[20 + np.arange(299) % 10, 99],
+}
+MANY_CLASSES = {
+    "from zero": np.arange(300) % 50,
+    "from one, as floats": 1.0 + np.arange(300) // 2,
+    "some never drawn": rng.integers(100, size=300),
+    "rare classes": np.r_[np.arange(20), 20 + np.arange(280) % 10],
+    "few codes": rng.choice([200, 301, 404, 500], 300),
+    "text": MEASUREMENTS["heights"].astype(str),
+    "categorical": pd.Series(MEASUREMENTS["heights"] / 100, dtype="category"),
+}
+
+
+@pytest.mark.parametrize("fit", [fit_tree, bagging, fit_softmax])
+@pytest.mark.parametrize("t", MEASUREMENTS.values(), ids=MEASUREMENTS)
+def test_whole_number_measurements_are_not_classes(fit, t):
+    with pytest.raises(ValueError, match="look like measurements.*criterion='squared'.*as text"):
+        fit(X300, t)
+
+
+@pytest.mark.parametrize("t", MANY_CLASSES.values(), ids=MANY_CLASSES)
+def test_many_classes_can_be_fitted_and_bagged(t):
+    assert_array_equal(fit_tree(X300, t).predict(X300), t)
+    assert np.mean(bagging(X300, t).predict(X300) == t) > 0.8
+
+
+@pytest.mark.parametrize("fit", [fit_tree, bagging, fit_softmax, partial(fit_adaboost, rounds=2)])
+def test_missing_labels_are_not_a_class(fit):
+    birds = load_penguins()
+    with pytest.raises(ValueError, match="marks a missing label"):
+        fit(birds["body_mass_g"], birds["sex"])
+    for label, message in [("", "missing"), (" n/a", "missing"), ("no ", "only by spaces")]:
+        with pytest.raises(ValueError, match=f"t has '{label}' in row .*{message}"):
+            fit(PHI, spoil(np.array(["no", "yes"])[T], 4, label))
+    with pytest.raises(ValueError, match="NaT in row 1"):
+        fit([1, 2, 3], np.array(["2020", "NaT", "2021"], dtype="M8[D]"))
+
+
+def test_a_missing_label_of_weight_zero_is_deleted():
+    assert fit_tree([1, 2, 3], ["a", "NA", "b"], weights=[1, 0, 1]).classes.tolist() == ["a", "b"]
+
+
+def test_nanoseconds_are_fine_if_floats_can_tell_them_apart():
+    stamps = 1_700_000_000 * 10**9 + np.arange(60) * 10**9 + 1
+    assert_array_equal(fit_tree(stamps, T).predict(stamps), T)
+
+
+def test_rows_are_never_paired_against_their_index():
+    t = pd.Series(T)
+    for call in (
+        lambda: fit_tree(PHI, t, weights=t[::-1] + 1),
+        lambda: mixture(FRAME, t).posterior(FRAME, t[::-1]),
+        lambda: fit_adaboost(FRAME, t, rounds=2).data_weights(FRAME, t[::-1]),
+    ):
+        with pytest.raises(ValueError, match="same index in different orders"):
+            call()
+
+
+def test_named_targets_are_matched_by_name():
+    t = pd.DataFrame({"u": np.sin(np.arange(60)), "v": 5 + np.cos(np.arange(60))})
+    model = mixture(PHI, t)
+    assert model.log_density(PHI, t[["v", "u"]]).sum() == pytest.approx(model.log_likelihood)
+
+
+def test_a_matrix_in_a_summary_has_aligned_columns():
+    lines = [line for line in repr(mixture(PHI * [1, 1000, 0.01], T)).splitlines() if "[" in line][:2]
+    first, second = ([entry.end() for entry in re.finditer(r"[-+.e\d]*\d", line)] for line in lines)
+    assert len(first) == 3 and first == second

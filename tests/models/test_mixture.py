@@ -288,3 +288,13 @@ def test_the_default_restarts_find_the_penguin_species(seed):
     assert result.converged and result.log_likelihood == pytest.approx(-604.10, abs=0.005)
     found = stats.contingency.crosstab(birds["species"], result.responsibilities.argmax(axis=1)).count
     assert found.max(axis=1).sum() == 329
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_default_restarts_find_a_line_of_five_rows(seed):
+    rng = np.random.default_rng(0)
+    x, line = rng.uniform(1.3, 3, 150), np.repeat([0, 1, 2], [90, 55, 5])
+    Phi, W = design(x), np.array([[1.9, 0], [0, 1], [-8.6, 4]])
+    t = (Phi * W[line]).sum(axis=1) + rng.normal(0, 0.05, 150)
+    from_truth = fit_mixture(Phi, t, components=3, start={"W": W})
+    assert fit_mixture(Phi, t, components=3, seed=seed).log_likelihood > from_truth.log_likelihood - 1e-6

@@ -253,7 +253,7 @@ def test_data_as_readers_hold_them(labels):
         ({"t": [1, 1, 1]}, "only one class"),
         ({"t": [0.1, 0.2, 0.3]}, "labels"),
         ({"t": [0, np.inf, 1], "criterion": "squared"}, "t has inf in row 1"),
-        ({"X": range(300), "t": range(300)}, "limit is 256.*squared"),
+        ({"X": range(300), "t": list(map(str, range(300)))}, "limit is 256.*squared"),
         ({"weights": [0, 0, 0]}, "weights are all zero"),
         ({"weights": [1, -1, 1]}, "weights .* negative"),
         ({"criterion": "mse"}, "'gini', 'entropy', 'squared'"),

@@ -18,6 +18,7 @@ def load_penguins() -> NDArray[np.void]:
     structured array, shape (342,)
         Text columns ``species``, ``island`` and ``sex`` (``"NA"`` for nine birds); numeric columns
         ``bill_length_mm``, ``bill_depth_mm``, ``flipper_length_mm``, ``body_mass_g`` and ``year``.
+        ``"NA"`` is refused as a label, so to predict sex take ``birds[birds["sex"] != "NA"]``.
 
     Examples
     --------

@@ -14,6 +14,7 @@ from .inputs import (
     check_choice,
     check_integer,
     check_number,
+    check_same_rows,
     read_data,
     read_known_labels,
 )
@@ -115,8 +116,7 @@ class AdaBoost(_Stumps):
     def data_weights(self, X: ArrayLike, t: ArrayLike) -> FloatArray:
         """Return the weights (14.18) that the next round would give to these rows, scaled to sum to one."""
         f, (negative, positive) = self._sum(X), read_known_labels(t, self.classes)
-        if len(positive) != len(f):
-            raise ValueError(f"X has {len(f)} rows but t has {len(positive)}: lengths must be equal")
+        check_same_rows(X, t, "X", "t", len(f), len(positive))
         return _normalised_exp((negative - positive) * f)
 
     def summary(self) -> str:

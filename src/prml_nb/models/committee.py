@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .inputs import Columns, FloatArray, check_integer, read_data, read_labels, read_numbers
+from .inputs import (
+    Columns,
+    FloatArray,
+    are_declared,
+    check_integer,
+    declare,
+    look_measured,
+    read_data,
+    read_labels,
+    read_numbers,
+)
 from .progress import progress
 from .results import Result, describe
 
@@ -100,7 +110,9 @@ def fit_committee(
     data = read_data(X, t, target="labels" if text else "vectors")
     flat, N = data.columns.width == 1 and np.ndim(X) == 1, len(targets)
     inputs = data.X[:, 0] if flat else data.X
-    varies = (targets != targets[0]).any()
+    varies, classes = (targets != targets[0]).any(), np.unique(targets)
+    if len(classes) > 2 and not text and (are_declared(t) or not look_measured(targets, classes)):
+        targets = declare(targets)
 
     rng = np.random.default_rng(seed)
     models: list[Any] = []
@@ -113,4 +125,6 @@ def fit_committee(
             raise ValueError("fit must return a new model at each call, with a predict method")
         models.append(model)
     votes = text or any(getattr(models[0], name, None) is not None for name in ("classes", "classes_"))
-    return Committee(tuple(models), np.unique(targets) if votes else None, data.columns, flat)
+    if votes:
+        read_data(X, t, target="labels")  # the resamples may have passed for labels although t does not
+    return Committee(tuple(models), classes if votes else None, data.columns, flat)

@@ -118,6 +118,15 @@ class Problem:
             distances[k] = np.einsum("dn,dn->n", offsets, offsets)
         return self.m_step(self.blank(), 0.98 * normalise(-2 * distances)[0] + 0.02 / self.K)
 
+    def start_from_move(self, W: FloatArray, rng: np.random.Generator) -> Theta:
+        """Move one line to a few rows that the others fit badly. This finds small components."""
+        k, W = rng.integers(self.K), W.copy()
+        odds = np.delete(squared_errors(W, self.Z, self.T), k, axis=0).min(axis=0) ** 2 + 1e-100
+        gamma = np.full((1, self.N), 1e-3 / self.N)
+        gamma[0, rng.choice(self.N, self.R, replace=False, p=odds / odds.sum())] = 1
+        W[k] = self.refit_experts(W[[k]], gamma)[0]
+        return self.start_from_experts(W)
+
 
 def em(problem: Problem, run: Run, max_iter: int, tol: float) -> Run:
     """Continue a run until it has max_iter iterations, or one gains less than tol for each row."""
@@ -133,12 +142,13 @@ def em(problem: Problem, run: Run, max_iter: int, tol: float) -> Run:
 
 
 def best_trial(problem: Problem, restarts: int, seed: int, max_iter: int, tol: float) -> Run:
-    """Run EM from random starts of both kinds until each slows down, and return the best run."""
+    """Run EM from random starts, then from moves of the best fit so far; return the best run."""
     rng, kinds = np.random.default_rng(seed), (problem.start_from_clusters, problem.start_from_samples)
+    moves = restarts if problem.linear and problem.K > 2 and not problem.gates else 0
     best = Run([], [-np.inf])
-    for restart in progress(range(restarts), "EM restart"):
-        start = Run([kinds[restart % 2](rng)], [np.nan])
-        run = em(problem, start, min(max_iter, TRIAL_ITERATIONS), max(tol, TRIAL_TOL))
+    for trial in progress(range(restarts + moves), "EM restart"):
+        start = kinds[trial % 2](rng) if trial < restarts else problem.start_from_move(best.path[-1].W, rng)
+        run = em(problem, Run([start], [np.nan]), min(max_iter, TRIAL_ITERATIONS), max(tol, TRIAL_TOL))
         if run.values[-1] > best.values[-1] + 1e-9 * problem.N:  # rounding must not choose among equals
             best = run
     return best

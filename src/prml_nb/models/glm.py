@@ -6,12 +6,22 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, gammaln, ndtr
+from scipy.special import gammaln, ndtr
 
 from . import families
 from .basis import choose_basis, rounding_error
 from .inputs import Columns, Data, FloatArray, check_choice, check_number, read_data
-from .newton import LONG_TABLE, Ascent, check_size, derivatives, describe_ending, first_guess, newton, solve
+from .newton import (
+    LONG_TABLE,
+    Ascent,
+    check_size,
+    derivatives,
+    describe_ending,
+    first_guess,
+    newton,
+    solve,
+    total_of,
+)
 from .results import Ended, Result, describe
 
 ACTIVATIONS = {"logistic": families.logistic, "probit": families.probit}
@@ -69,7 +79,11 @@ class GLMState(Result):
         if self.family not in ACTIVATIONS:
             raise ValueError(f"family={self.family!r} has no classes: use predict for the mean of t")
         a = self.decision_function(Phi)
-        f = (expit if self.family == "logistic" else ndtr)(np.array([-a, a])).T
+        # The smaller probability gives the larger without loss of digits, but not the other way round.
+        far = -np.abs(a)
+        smaller = ndtr(far) if self.family == "probit" else (odds := np.exp(far)) / (1 + odds)
+        f = np.subtract(np.array([a < 0, a >= 0]), smaller)
+        f = np.abs(f, out=f).T
         return self.flip + (1 - 2 * self.flip) * f if self.flip else f
 
     def summary(self) -> str:
@@ -171,7 +185,7 @@ def fit_glm(
     elif ridge:
         values += 0.5 * ridge * (path**2).sum(axis=1)
     if family == "poisson":
-        values -= data.weights @ gammaln(data.t + 1)
+        values -= data.weights @ _log_factorial(data.t)
     classes = data.classes if family in ACTIVATIONS else None
     history = tuple(
         GLMState(w, value, family, flip, classes, data.columns)
@@ -183,14 +197,14 @@ def fit_glm(
 def _fit_numbers(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent:
     unit = np.abs(data.t).max() or 1.0  # so that the tolerances do not depend on the units of t
     targets, start = np.array([data.t / unit, data.weights]), np.zeros((1, len(Z)))
-    ascent = newton(families.gaussian, Z, targets, start, data.weights.sum(), penalty)
+    ascent = newton(families.gaussian, Z, targets, start, total_of(data.weights), penalty)
     return ascent._replace(path=[v * unit for v in ascent.path])
 
 
 def _fit_counts(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent:
     # Least squares on ln t, even for a sample of the rows, starts close however large the counts are.
     rows = np.s_[:: 1 + len(data.t) // LONG_TABLE * 4]
-    y = data.t[rows] + 0.5
+    y, total = data.t[rows] + 0.5, total_of(data.weights) + data.weights @ data.t
     logs = np.array([np.log(y), data.weights[rows] * y])
     _, gradient, hessian = derivatives(
         families.gaussian, Z[:, rows].copy(), logs, np.zeros((1, len(Z))), penalty
@@ -200,13 +214,19 @@ def _fit_counts(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent
         families.poisson, Z, targets, solve(hessian, gradient)[0][None], data.weights, penalty
     )
     start /= max(1, (start @ Z).max() / np.log(10 * data.t.max() + 10))  # no mean far above every count
-    return newton(families.poisson, Z, targets, start, data.weights @ (1 + data.t), penalty)
+    return newton(families.poisson, Z, targets, start, total, penalty)
+
+
+def _log_factorial(t: FloatArray) -> FloatArray:
+    if t.max() < len(t):  # counts repeat, so a table is quicker
+        return gammaln(np.arange(t.max() + 1) + 1).take(t.astype(np.intp))
+    return gammaln(t + 1)
 
 
 def _fit_labels(
     activation: families.Activation, flip: float, Z: FloatArray, data: Data, penalty: FloatArray | None
 ) -> Ascent:
-    family, sign, total = partial(families.binary, activation, flip), 2.0 * data.t - 1, data.weights.sum()
+    family, sign, total = partial(families.binary, activation, flip), 2.0 * data.t - 1, total_of(data.weights)
     targets, zero = np.array([sign, data.weights]), np.zeros((1, len(Z)))
     ascent = newton(
         family, Z, targets, first_guess(family, Z, targets, zero, data.weights, penalty), total, penalty

@@ -17,9 +17,9 @@ from .inputs import (
     check_choice,
     check_integer,
     check_number,
+    check_same_rows,
     read_data,
     read_known_labels,
-    read_matrix,
     read_shaped,
     read_shares,
 )
@@ -56,6 +56,7 @@ class MixtureState(Result):
     log_likelihood: float
     classes: NDArray[Any] | None
     columns: Columns
+    outputs: Columns
     tree: GateTree | None
 
     @property
@@ -124,11 +125,9 @@ class MixtureState(Result):
             raise ValueError("the variance collapsed to zero, so this mixture has no density")
         Z, W, unit = self.columns.read(Phi).T, self._rows, self.sigma or 1.0
         linear = self.sigma is not None
-        T = read_matrix(t, "t").T / unit if self.classes is None else read_known_labels(t, self.classes)
-        if len(T) != W.shape[1]:
-            raise ValueError(f"t has {len(T)} column(s), but the fit had {W.shape[1]}")
-        if T.shape[1] != Z.shape[1] and 1 not in (T.shape[1], Z.shape[1]):
-            raise ValueError(f"Phi has {Z.shape[1]} rows but t has {T.shape[1]}: lengths must be equal")
+        T = self.outputs.read(t).T / unit if self.classes is None else read_known_labels(t, self.classes)
+        if 1 not in (T.shape[1], Z.shape[1]):
+            check_same_rows(Phi, t, "Phi", "t", Z.shape[1], T.shape[1])
         gamma, log_p = normalise(log_joint(Theta(W / unit, self._mixing, 1.0), Z, T, linear, self.tree))
         return gamma, log_p - len(T) * np.log(unit)
 
@@ -189,6 +188,8 @@ def fit_mixture(
         experts, such as ``(0, (1, 2))``.
     restarts : int
         The number of random starts. Each runs until it slows down, and the best one is run to the end.
+        Three or more linear experts under a constant gate get as many starts again, each of which moves
+        one expert of the best fit so far.
     seed : int
         The same seed gives the same fit.
     max_iter : int
@@ -243,7 +244,7 @@ def _state(theta: Theta, value: float, problem: Problem, data: Data) -> MixtureS
     pi, V = (None, theta.mixing @ problem.B.T) if problem.gates else (theta.mixing, None)
     value -= problem.T.size * float(np.log(problem.unit))
     classes = None if problem.linear else data.classes
-    return MixtureState(W, pi, V, sigma, value, classes, data.columns, problem.gates)
+    return MixtureState(W, pi, V, sigma, value, classes, data.columns, data.outputs, problem.gates)
 
 
 def _read_start(start: Any, problem: Problem, data: Data) -> Theta:

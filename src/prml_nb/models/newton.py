@@ -148,6 +148,13 @@ def check_size(weights: int) -> None:
         )
 
 
+def total_of(weights: FloatArray) -> float:
+    """Return the sum of the row weights, unless their scale would make the Hessian underflow or overflow."""
+    if not 1e-150 < weights.max() < 1e150:
+        raise ValueError(f"the largest of the weights is {weights.max():g}: rescale them to be nearer one")
+    return float(weights.sum())
+
+
 def describe_ending(ascent: Ascent, ridge: float, separation: str, B: FloatArray) -> str:
     """Say how an ascent ended, or raise if it shows that the likelihood has no maximum."""
     steps = len(ascent.path) - 1

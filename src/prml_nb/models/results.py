@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,9 +43,16 @@ def describe(title: str, rows: dict[str, Any]) -> str:
     lines = [title]
     for name, value in rows.items():
         if isinstance(value, np.ndarray):
-            value = np.array2string(value, threshold=60, formatter={"float_kind": "{:.5g}".format})
+            value = _show(value)
         elif isinstance(value, float):
             value = f"{value:.8g}"
         if value is not None:
             lines.append(f"  {name:<{width}}  " + str(value).replace("\n", "\n" + " " * (width + 4)))
     return "\n".join(lines)
+
+
+def _show(array: NDArray[Any]) -> str:
+    """Give numbers five digits and, in a matrix, one width, so that its columns line up."""
+    padded = array.ndim > 1 and array.dtype.kind == "f"
+    width = max(len(f"{entry:.5g}") for entry in array.flat) if padded else 1
+    return np.array2string(array, 100, threshold=60, formatter={"float_kind": lambda x: f"{x:{width}.5g}"})

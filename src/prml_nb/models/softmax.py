@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .basis import choose_basis
 from .families import log_softmax, multinomial, with_zero_row
 from .inputs import Columns, FloatArray, check_number, read_data
-from .newton import check_size, describe_ending, first_guess, newton
+from .newton import check_size, describe_ending, first_guess, newton, total_of
 from .results import Ended, Result, describe
 
 SEPARATION = (
@@ -111,14 +111,14 @@ def fit_softmax(
     """
     check_number(ridge, "ridge", 0)
     data = read_data(Phi, t, weights, target="labels", name="Phi")
-    K = len(data.classes)
+    K, total = len(data.classes), total_of(data.weights)
     check_size((K - 1) * data.X.shape[1])
     Z, B = choose_basis(data.X, ridge)
     counts = (data.t == np.arange(K)[:, None]) * data.weights
     # Of all the shifts of W, the one whose rows sum to zero has the least penalty.
     penalty = ridge * np.kron(np.eye(K - 1) - 1 / K, B.T @ B) if ridge else None
     start = first_guess(multinomial, Z, counts, np.zeros((K - 1, len(Z))), data.weights, penalty)
-    ascent = newton(multinomial, Z, counts, start, data.weights.sum(), penalty)
+    ascent = newton(multinomial, Z, counts, start, total, penalty)
     ending = describe_ending(ascent, ridge, SEPARATION, B)
 
     history = []

@@ -207,7 +207,8 @@ def fit_tree(
     X : array or table, shape (N, D) or (N,)
         Inputs.
     t : array, shape (N,)
-        Labels of up to 256 classes, or numbers for ``criterion="squared"``.
+        Labels of up to 256 classes, or numbers for ``criterion="squared"``. Labels that look like
+        measurements are refused; text and pandas categoricals always count as classes.
     criterion : {"gini", "entropy", "squared"}
         The Gini index Σ p(1 - p) (14.33), the cross-entropy -Σ p ln p (14.32), or squared error.
     max_depth : int, optional
