@@ -21,6 +21,11 @@ def restated(claim: Claim, candidates: list[Statement]) -> Statement | None:
 
 
 def _same(claim: Claim, h: Hypothesis) -> bool:
+    ours, theirs = (
+        claim.reached(c.lhs - c.rhs) - claim.indices - claim.sizes - set(h.every) for c in (claim, h)
+    )
+    if len(ours) > len(theirs) + len(h.every):  # a quick way out: the step speaks of more things
+        return False
     # Rearranging what a name stands for is real work, so a definition is compared as it was typed.
     is_definition = h in claim.definitions.values()
     prover = Prover(
