@@ -200,9 +200,9 @@ def growth_of_lookups() -> float:
     return seconds(1_000_000) / seconds(LARGE.N)
 
 
-def peak_memory(fit: Callable[..., Any], labels: bool) -> float:
+def peak_memory(fit: Callable[..., Any], labels: bool, D: int) -> float:
     """Return the peak memory of a fit to a million rows, the data included, as a multiple of the data."""
-    X, t = data(LARGE._replace(N=1_000_000), labels)
+    X, t = data(Case(1_000_000, D), labels)
     tracemalloc.start()
     fit(X, t)
     _, peak = tracemalloc.get_traced_memory()
@@ -228,5 +228,7 @@ def rows() -> Iterator[Row | Figure]:
         fit = model.fit if model in (TREE, REGRESSION) else partial(model.fit, rounds=20)
         name = f"{model.name}; 1,000,000×10"
         yield Figure(f"Growth: {name}", partial(growth, fit, model.labels), "×", 12, "from 100,000 rows")
-        yield Figure(f"Memory: {name}", partial(peak_memory, fit, model.labels), "×", 10, "of the data")
+        for D in 10, 2:
+            measure = partial(peak_memory, fit, model.labels, D)
+            yield Figure(f"Memory: {model.name}; 1,000,000×{D}", measure, "×", 10, "of the data")
     yield Figure("Growth: numpy's take alone; 1,000,000×10", growth_of_lookups, "×", note="the cache's doing")

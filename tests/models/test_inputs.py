@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit, ndtr
 
 from prml_nb import fit_adaboost, fit_committee, fit_glm, fit_mixture, fit_softmax, fit_tree, load_penguins
 from prml_nb.models import progress
@@ -295,3 +296,10 @@ def test_a_matrix_in_a_summary_has_aligned_columns():
     lines = [line for line in repr(mixture(PHI * [1, 1000, 0.01], T)).splitlines() if "[" in line][:2]
     first, second = ([entry.end() for entry in re.finditer(r"[-+.e\d]*\d", line)] for line in lines)
     assert len(first) == 3 and first == second
+
+
+@pytest.mark.parametrize(("family", "f"), [("logistic", expit), ("probit", ndtr)])
+def test_both_probabilities_keep_their_digits_far_from_the_data(family, f):
+    model, far = fit_glm(PHI, T, family=family), np.r_[PHI * 20, [[0, 0, 0]]]
+    a = far @ model.w
+    assert_allclose(model.predict_proba(far), np.c_[f(-a), f(a)], rtol=1e-12, atol=1e-300)

@@ -280,7 +280,7 @@ def fit_residual_boosting(
 
 def _stump_search(X: FloatArray, criterion: str) -> SplitSearch:
     search = SplitSearch(Level.root(X), criterion)
-    if len(search.blocked) == X.size:
+    if (X[0] == X[-1]).all() and (X[0] == X).all():
         raise ValueError("X is the same in every row, so no stump can split it")
     return search
 
@@ -288,7 +288,8 @@ def _stump_search(X: FloatArray, criterion: str) -> SplitSearch:
 def _best_stump(search: SplitSearch, gains: FloatArray, X: FloatArray) -> tuple[int, float, Any]:
     """Return the best split's feature and threshold, and which rows lie to its right."""
     d, i = search.best(gains)
-    threshold = midpoint(search.level.x.item(d, i), search.level.x.item(d, i + 1))
+    order = search.level.order
+    threshold = midpoint(X.item(order.item(d, i), d), X.item(order.item(d, i + 1), d))
     return d, threshold, X[:, d] > threshold
 
 

@@ -108,7 +108,8 @@ def read_data(
         indices = targets == classes[1] if len(classes) == 2 else np.searchsorted(classes, targets)
         targets = indices.astype(np.intp, copy=False)
     columns = Columns(name, matrix.shape[1], _column_names(X))
-    outputs = Columns("t", targets[0].size, _column_names(t) if targets[0].size > 1 else None)
+    width = targets.size // len(targets)
+    outputs = Columns("t", width, _column_names(t) if width > 1 else None)
     return Data(matrix, targets, row_weights, columns, outputs, classes)
 
 
@@ -299,7 +300,7 @@ def _refuse(bad: NDArray[np.bool_], array: NDArray[Any], name: str, reason: str,
 
 def _check_digits(values: Any, floats: FloatArray, name: str) -> None:
     """Raise if a column holds integers, such as nanoseconds, whose differences are lost in floats."""
-    if max(map(abs, floats[:1].ravel().tolist())) < 2**53:
+    if np.vdot(floats[:1], floats[:1]) < 2.0**106:  # no entry of the first row reaches 2^53
         return
     exact = values.astype(object) if hasattr(values, "iloc") else values
     if not isinstance(values, np.ndarray):

@@ -113,7 +113,7 @@ def derivatives(
 def upper_hessian(curvature: FloatArray, Z: FloatArray) -> FloatArray:
     """Return the blocks (j, k) = sum_n curvature[j, k, n] z_n z_n^T of (4.110), for k >= j."""
     F, (R, N) = len(curvature), Z.shape
-    if F == 1 and R > 12 and curvature.min() >= 0:  # a matrix times its own transpose costs less
+    if F == 1 and R > 8 and curvature.min() >= 0:  # a matrix times its own transpose costs less
         root = np.sqrt(curvature[0]) * Z
         return root @ root.T
     if F == 1:

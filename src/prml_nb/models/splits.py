@@ -20,53 +20,66 @@ BLOCK = 2**15  # entries to work on at a time, so that temporary arrays stay in 
 # Running sums are kept in integers, in units of 1/ONE. They are then exact, whatever the order of the rows,
 # and numpy adds them up several times as fast as floats.
 ONE = 2.0**62
+LEFT, RIGHT = np.array(1, np.int8), np.array(2, np.int8)  # as arrays, they need no conversion at each use
 
 
 class Level:
     """The rows of some nodes, sorted by each feature.
 
-    order, shape (D, n), lists the rows node by node, and within a node by the value of feature d; x holds
-    those values. Node j takes up the positions starts[j] to lasts[j], and node[i] is the node at position i.
+    order, shape (D, n), lists the rows node by node, and within a node by the value of feature d. ranks
+    numbers those values, so that equal ones can be found; it is None if no feature repeats a value.
+    Node j takes up the positions starts[j] to lasts[j], and node[i] is the node at position i.
     """
 
-    def __init__(self, order: IntArray, x: FloatArray, sizes: IntArray) -> None:
-        self.order, self.x, self.sizes = order, x, sizes
+    def __init__(self, order: IntArray, ranks: NDArray[Any] | None, sizes: IntArray) -> None:
+        self.order, self.ranks, self.sizes = order, ranks, sizes
         ends = np.add.accumulate(sizes)
         self.starts, self.lasts = ends - sizes, ends - 1
         self.node = np.arange(len(sizes)).repeat(sizes)
         self.positions = np.arange(order.shape[1])
-        step = max(1, BLOCK // order.shape[1])
-        self.blocks = [slice(d, d + step) for d in range(0, len(order), step)]  # of features
 
     @classmethod
     def root(cls, X: FloatArray) -> Self:
         """Return one node that holds all rows of X."""
         x = X.T.copy()
-        order = x.argsort(axis=1)
-        for d in range(len(x)):
-            x[d] = x[d][order[d]]
-        return cls(order, x, np.array([len(X)]))
+        order, ranks = x.argsort(), None
+        x.sort()
+        rises = x[:, 1:] != x[:, :-1]
+        if not rises.all():
+            ranks = np.zeros(x.shape, dtype=np.uint32)
+            np.add.accumulate(rises, 1, np.uint32, ranks[:, 1:])
+        return cls(order, ranks, np.array([len(X)]))
 
-    def divide(self, divided: NDArray[np.bool_], chosen: IntArray, position: IntArray, N: int) -> Self:
+    def divide(
+        self, divided: NDArray[np.bool_], chosen: IntArray, position: IntArray, N: int, D: int
+    ) -> Self:
         """Return the next level, overwriting this one: the left children, and then the right.
 
         chosen and position come from ``SplitSearch.best_of_each``; N is the number of rows at the root.
+        Only the first D features are kept.
         """
-        side = np.empty(N, dtype=np.int8)  # of each row: 0 in a leaf, 1 left, 2 right
+        side = np.empty(N, dtype=np.int8)  # of each row: 0 in a leaf, LEFT or RIGHT
         goes_right = self.positions > position[self.node]
-        side[self.order.take(chosen)] = np.left_shift(divided[self.node], goes_right)
+        side[self.order.ravel()[chosen]] = divided.view(np.int8)[self.node] << goes_right.view(np.int8)
         right_sizes = (self.lasts - position)[divided]
         sizes = np.concatenate([self.sizes[divided] - right_sizes, right_sizes])
-        all_order, all_x, kept = self.order.ravel(), self.x.ravel(), 0
-        for block in self.blocks:  # in place, since fresh memory is slow to come by
-            order, x = self.order[block], self.x[block]
-            sides = side.take(order).ravel()
-            left, right = (sides == 1).nonzero()[0], (sides == 2).nonzero()[0]
-            moved = np.concatenate([left.reshape(len(x), -1), right.reshape(len(x), -1)], 1)  # still sorted
-            start, kept = kept, kept + moved.size
-            all_order[start:kept], all_x[start:kept] = order.take(moved.ravel()), x.take(moved.ravel())
-        D = len(self.x)
-        return type(self)(all_order[:kept].reshape(D, -1), all_x[:kept].reshape(D, -1), sizes)
+        n = sum(sizes.tolist())
+        order = self.order.ravel()[: D * n].reshape(D, n)  # in place, since fresh memory is slow to come by
+        ranks = None if self.ranks is None else self.ranks.ravel()[: D * n].reshape(D, n)
+        for block in self.blocks(D):
+            old = self.order[block]
+            sides = side.take(old.ravel())
+            left, right = (sides == LEFT).nonzero()[0], (sides == RIGHT).nonzero()[0]
+            moved = np.concatenate([left.reshape(len(old), -1), right.reshape(len(old), -1)], 1)  # sorted
+            order[block] = old.take(moved)
+            if ranks is not None and self.ranks is not None:
+                ranks[block] = self.ranks[block].take(moved)
+        return type(self)(order, ranks, sizes)
+
+    def blocks(self, D: int) -> list[slice]:
+        """Cut the first D features into blocks that fit the cache."""
+        step = BLOCK // len(self.node) or 1
+        return [slice(D)] if step >= D else [slice(d, min(d + step, D)) for d in range(0, D, step)]
 
 
 class SplitSearch:
@@ -76,15 +89,17 @@ class SplitSearch:
         self.level, self.criterion = level, criterion
         self.noise = NOISE if criterion in ("error", "entropy") else 1e-24  # the other gains are squares
         # The weight on each side of a split, if the rows have equal shares.
-        right = (level.lasts[level.node] - level.positions) * (ONE / level.sizes)[level.node]
+        right = (level.lasts[level.node] - level.positions).astype(float)
+        right *= (ONE / level.sizes.astype(float))[level.node]
         self.left: NDArray[Any] = ONE - right
-        self.balance = self.left * (right + 1)
-        x = level.x.ravel()
-        blocked = np.empty(level.x.shape, dtype=bool)
-        np.equal(x[1:], x[:-1], out=blocked.ravel()[:-1])  # no threshold parts equal values
-        blocked[:, level.lasts] = True
-        self.blocked = blocked.ravel().nonzero()[0]
-        self.room = np.empty(level.x.shape)  # for the gains; each round of boosting overwrites the last
+        self.balance = self.left * (right + 1.0)
+        self.lasts = level.lasts if len(level.lasts) > 1 else -1  # a plain index is quicker
+        self.tied = None  # the places in the flattened gains where a threshold would part equal values
+        if level.ranks is not None:
+            ranks = level.ranks.ravel()
+            self.tied = (ranks[1:] == ranks[:-1]).nonzero()[0]
+        self.blocks = level.blocks(len(level.order))
+        self.room = np.empty(level.order.shape)  # for the gains; each round of boosting overwrites the last
 
     def gains(
         self, pulls: FloatArray, shares: FloatArray | None = None, means: FloatArray | None = None
@@ -106,7 +121,7 @@ class SplitSearch:
             beyond = (totals + 1)[node]
 
         gains = self.room
-        for block in level.blocks:
+        for block in self.blocks:
             order, gain = level.order[block], gains[block]
             if shares is not None:
                 left = _running_sum(whole_shares, order)
@@ -125,26 +140,31 @@ class SplitSearch:
                 for c in range(1, len(pulls)):
                     gain += np.square(_running_sum(whole_pulls[c], order), dtype=float)
                 gain /= balance
-        gains.put(self.blocked, -np.inf)
+        gains.T[self.lasts] = -np.inf
+        if self.tied is not None:
+            gains.ravel()[self.tied] = -np.inf
         return gains
 
     def best(self, gains: FloatArray) -> tuple[int, int]:
         """Return the feature and position of a lone node's best split: the first among equals."""
-        good = gains >= self._as_good_as(gains.item(gains.argmax()))
+        top = gains.argmax()
+        good = gains.ravel()[: top + 1] >= self._as_good_as(gains.item(top))
         return divmod(int(good.argmax()), gains.shape[1])
 
-    def best_of_each(self, gains: FloatArray) -> tuple[IntArray, IntArray, NDArray[np.bool_]]:
-        """Choose as ``best`` does, in every node.
+    def best_of_each(
+        self, pulls: FloatArray, shares: FloatArray | None, means: FloatArray
+    ) -> tuple[IntArray, IntArray, NDArray[np.bool_]]:
+        """Choose as ``best`` does, in every node. The arguments are those of ``gains``.
 
         Return, for each position, its index in the flattened (D, n) arrays under its node's chosen feature;
         and for each node, the position of its split and whether it has one.
         """
-        level = self.level
+        level, gains = self.level, self.gains(pulls, shares, means)
         by_feature = np.maximum.reduceat(gains, level.starts, 1)
         enough = self._as_good_as(np.maximum.reduce(by_feature))
         feature = (by_feature >= enough).argmax(0)
         chosen = (feature * len(level.node))[level.node] + level.positions
-        good = (gains.take(chosen) >= enough[level.node]).nonzero()[0]
+        good = (gains.ravel()[chosen] >= enough[level.node]).nonzero()[0]
         return chosen, good[good.searchsorted(level.starts)], np.isfinite(enough)
 
     def _as_good_as(self, gain: Any) -> Any:

@@ -240,8 +240,9 @@ def fit_tree(
             f"t holds {len(data.classes)} classes, and the limit is {MAX_CLASSES}; "
             "to predict a number, pass criterion='squared'"
         )
-    weight_unit, target_unit = unit_of(data.weights), unit_of(data.t) if regression else 1.0
-    w = np.maximum(data.weights / weight_unit, TINY)
+    weight_unit = 1.0 if weights is None else unit_of(data.weights)
+    target_unit = unit_of(data.t) if regression else 1.0
+    w = None if weights is None else np.maximum(data.weights / weight_unit, TINY)
     statistics, splits = _grow(data.X, data.t / target_unit, w, len(data.classes), criterion, max_depth)
 
     level_weights, means, variances = zip(*statistics, strict=True)
@@ -255,68 +256,77 @@ def fit_tree(
             mean = mean if mean.ndim == 2 else np.array([1 - mean, mean])
             terms = mean * (1 - mean) if criterion == "gini" else 0 - xlogx(mean)  # (14.33), (14.32)
             impurity = terms.sum(axis=0)
-    classes, links = None if regression else data.classes, _link(splits, depths)
+    classes, links = None if regression else data.classes, _link(data.X, splits, depths)
     return Tree(criterion, classes, data.columns, *links, depths, mean.T.copy(), weight, impurity)
 
 
 def _grow(
-    X: FloatArray, t: FloatArray, w: FloatArray, K: int, criterion: str, max_depth: int | None
+    X: FloatArray, t: FloatArray, w: FloatArray | None, K: int, criterion: str, max_depth: int | None
 ) -> tuple[list[Any], list[Any]]:
     """Return each level's statistics and splits. K is the number of classes, or 0 for regression.
 
     All nodes of a level are split at once, so the number of numpy calls grows with the depth alone.
     """
-    pulls, shares = np.empty((K if K > 2 else 1, len(t))), None if w.min() == w.max() else np.empty(len(t))
-    level = Level.root(X)
+    (N, D), level = X.shape, Level.root(X)
+    pulls, shares = np.empty((K if K > 2 else 1, N)), None if w is None else np.empty(N)
     statistics, splits = [], []
     for depth in progress(itertools.count(), "fit_tree: level"):
-        rows, starts = level.order[0], level.starts
-        row_t = t[rows]
-        weight, mean, variance, share, pull = _statistics(level, row_t, w[rows], K)
+        row_t, starts = t[level.order[0]], level.starts
+        weight, mean, variance = _statistics(level, row_t, w, K, pulls, shares)
         statistics.append((weight, mean, variance))
         if depth == max_depth:
             break
 
-        for c, channel in enumerate(pull if K > 2 else [pull]):
-            pulls[c][rows] = channel
-        if shares is not None:
-            shares[rows] = share
-        search = SplitSearch(level, criterion)
-        chosen, position, possible = search.best_of_each(search.gains(pulls, shares, mean))
+        chosen, position, possible = SplitSearch(level, criterion).best_of_each(pulls, shares, mean)
         divided = possible & (np.minimum.reduceat(row_t, starts) < np.maximum.reduceat(row_t, starts))
         cut = chosen[position[divided]]
         if not len(cut):
             break
-        splits.append((divided, cut // len(rows), level.x.take(cut), level.x.take(cut + 1)))
-        level = level.divide(divided, chosen, position, len(t))
+        order = level.order.ravel()
+        splits.append((divided, cut // len(row_t), order[cut], order[1:][cut]))
+        # The last level is not searched, so one feature will do to list its rows.
+        level = level.divide(divided, chosen, position, N, 1 if depth + 1 == max_depth else D)
+        del chosen  # its memory is needed for the next search
     return statistics, splits
 
 
-def _statistics(level: Level, t: FloatArray, w: FloatArray, K: int) -> tuple[Any, ...]:
-    """Return each node's weight, mean target and (for regression) variance; each row's share and pull."""
-    starts, node = level.starts, level.node
+def _statistics(
+    level: Level, t: FloatArray, w: FloatArray | None, K: int, pulls: FloatArray, shares: FloatArray | None
+) -> tuple[Any, ...]:
+    """Return each node's weight, mean target and (for regression) variance; fill in pulls and shares."""
+    rows, starts, node = level.order[0], level.starts, level.node
     targets = t == np.arange(K)[:, None] if K > 2 else t
-    weight = np.add.reduceat(w, starts)
-    mean = np.add.reduceat(w * targets, starts, -1) / weight
-    share, deviation = w / weight[node], targets - mean.take(node, -1)
+    if w is None or shares is None:
+        weight = level.sizes.astype(float)
+        share, mean = np.reciprocal(weight)[node], np.add.reduceat(targets, starts, -1) / weight
+    else:
+        w = w[rows]
+        weight = np.add.reduceat(w, starts)
+        share, mean = w / weight[node], np.add.reduceat(w * targets, starts, -1) / weight
+        shares[rows] = share
+    deviation = targets - (mean.take(node, 1) if K > 2 else mean[node])
+    pull = share * deviation
     if K:
-        return weight, mean, None, share, share * deviation
-    correction = np.add.reduceat(share * deviation, starts)  # what rounding lost to a large offset
+        for c, channel in enumerate(pull if K > 2 else [pull]):
+            pulls[c][rows] = channel
+        return weight, mean, None
+    correction = np.add.reduceat(pull, starts)  # what rounding lost to a large offset
     deviation -= correction[node]
     pull = share * deviation
     # Give every node one scale, or a node of large targets would drown the next in the running sum.
     scale = np.add.reduceat(np.abs(pull), starts) + np.abs(correction) + TINY
-    return weight, mean + correction, np.add.reduceat(pull * deviation, starts), share, pull / scale[node]
+    pulls[0][rows] = pull / scale[node]
+    return weight, mean + correction, np.add.reduceat(pull * deviation, starts)
 
 
-def _link(splits: list[Any], depths: IntArray) -> tuple[IntArray, FloatArray, IntArray]:
+def _link(X: FloatArray, splits: list[Any], depths: IntArray) -> tuple[IntArray, FloatArray, IntArray]:
     """Return every node's feature, threshold and children, from the splits of each level."""
     feature, threshold = np.zeros(len(depths), dtype=np.intp), np.zeros(len(depths))
     children = np.arange(len(depths)).repeat(2).reshape(-1, 2)
     if splits:
         divided, features, below, above = map(np.concatenate, zip(*splits, strict=True))
         parents = divided.nonzero()[0]
-        feature[parents], threshold[parents] = features, midpoint(below, above)
+        feature[parents], threshold[parents] = features, midpoint(X[below, features], X[above, features])
         # After the root, each level lists the left children of its parents, and then the right.
         in_order = np.concatenate([depths[parents]] * 2).argsort(kind="stable")
         children[parents] = 1 + in_order.argsort().reshape(2, -1).T
