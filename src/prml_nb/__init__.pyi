@@ -35,6 +35,7 @@ from .numeric import monte_carlo as monte_carlo
 from .numeric import table as table
 from .symbolic import Expectation as Expectation
 from .symbolic import Group as Group
+from .symbolic import Indicator as Indicator
 from .symbolic import ProofError as ProofError
 from .symbolic import Refuted as Refuted
 from .symbolic import Scalar as Scalar
@@ -45,7 +46,6 @@ from .symbolic import check as check
 from .symbolic import define as define
 from .symbolic import derive as derive
 from .symbolic import evaluate as evaluate
-from .symbolic import Indicator as Indicator
 from .symbolic import latex as latex
 from .symbolic import prove as prove
 from .symbolic import rank as rank
