@@ -29,7 +29,8 @@ page: $(BOOK_TOOLS)
 shots: $(TEST_TOOLS)
 	@$(BIN)/python -m tools.shots "$(or $(PAGE),$(error Name a page: PAGE=book/index.ipynb))" $(if $(PHONE),--phone)
 
-bench: $(TEST_TOOLS)
+bench: $(TEST_TOOLS) book
+	$(BIN)/python -m benchmarks.reader
 	$(BIN)/python -m benchmarks
 
 clean:

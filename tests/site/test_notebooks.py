@@ -15,6 +15,10 @@ def test_a_notebook_is_clean(path):
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
     assert notebook.metadata.kernelspec.name == "python3"
+    answers = [cell for cell in notebook.cells if "remove-cell" in cell.metadata.get("tags", [])]
+    assert all(cell.metadata.get("jupyter", {}).get("source_hidden") for cell in answers), (
+        "Collapse the answer."
+    )
     assert "widgets" not in notebook.metadata
     used = [cell.source for cell in notebook.cells if cell.get("outputs") or cell.get("execution_count")]
     assert not used, f"Run: jupyter nbconvert --clear-output --inplace {path}"
