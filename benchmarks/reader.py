@@ -116,12 +116,12 @@ def load(browser: Browser) -> Rows:
 
 
 def live(browser: Browser) -> Rows:
-    """A live slider in JupyterLab beside `interact`, on one function, in turns, at values not seen before."""
+    """A live slider in JupyterLab beside `interact`, on one function, in turns, at new values."""
     yield "Move", "explore, ms", "interact, ms", "Ratio"
     with run_in_lab(browser, [SHARED, OURS, THEIRS]) as page:
         page.wait_for_selector(".widget-interact img")
         parts = [(".prml-figure", ".widget-html"), (".widget-interact", ".widget-output")]
-        for move, key in [("a step (the next is drawn ahead)", "ArrowRight"), ("a jump", "PageUp")]:
+        for move, key in [("a step", "ArrowRight"), ("a jump", "PageUp")]:
             times: list[list[float]] = [[], []]
             for _ in range(STEPS):
                 for (widget, picture), record in zip(parts, times, strict=True):

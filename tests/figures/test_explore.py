@@ -1,7 +1,9 @@
 """What an author sees: the output of `explore`, and its refusals."""
 
+import asyncio
 import functools
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +42,23 @@ def test_a_live_error_replaces_the_picture_until_the_slider_moves_on(monkeypatch
     assert "at a = 0: ZeroDivisionError" in picture.value and "<svg" not in picture.value
     back.click()
     assert slider.index == 1 and "<svg" in picture.value
+
+
+def test_after_a_move_an_idle_kernel_draws_every_frame_once(monkeypatch, shown):
+    monkeypatch.delenv("PRML_NB_STATIC")
+    drawn = []
+
+    async def kernel():
+        explore(lambda ax, a: drawn.append(a), a=Slider(range(8), "a"), **WORDS)
+        await asyncio.sleep(0.1)
+        assert drawn == [0]
+        shown[0].children[1].children[1].index = 3
+        while len(drawn) < 8:
+            await asyncio.sleep(0.01)
+
+    with ThreadPoolExecutor() as pool:  # Playwright may have a loop running in this thread
+        pool.submit(asyncio.run, asyncio.wait_for(kernel(), 60)).result()
+    assert drawn[:3] == [0, 3, 6] and sorted(drawn) == list(range(8))
 
 
 def test_later_cells_may_reuse_names(monkeypatch, shown):

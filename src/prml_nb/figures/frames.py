@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from .style import SIZES, STYLE
 from .text import as_inline_svg, as_plain, as_speech
 
 MAX_MARGIN = 150  # pixels that labels may take beside a plotting area, both sides together
+DRAWING = threading.RLock()  # a kernel may handle widgets in a thread, and matplotlib's settings are global
 
 Draw = Callable[..., Mapping[str, Any] | None]
 
@@ -56,7 +58,7 @@ class Frames:
         self.draw, self.controls = draw, controls
         self.start = tuple(control.start for control in controls.values())
         width, usual_height, self.zoom = SIZES[count]
-        with matplotlib.rc_context(STYLE):
+        with DRAWING, matplotlib.rc_context(STYLE):
             self.panels = [Panel(width, height or usual_height) for _ in range(count)]
         self.covered = np.tile([np.inf, np.inf, -np.inf, -np.inf], (count, 1))  # by all frames so far
         self.letters: dict[int, int] = {}  # the longest value so far, at each place in the readout
@@ -64,7 +66,7 @@ class Frames:
     def __getitem__(self, index: tuple[int, ...]) -> Frame:
         chosen = list(zip(self.controls.items(), index, strict=True))
         try:
-            with matplotlib.rc_context(STYLE):
+            with DRAWING, matplotlib.rc_context(STYLE):
                 return self._render({name: control.values[i] for (name, control), i in chosen})
         except Exception as error:
             where = ", ".join(

@@ -1,7 +1,5 @@
 """A figure for Jupyter: ipywidgets that draw each frame when it is asked for."""
 
-import time
-from contextlib import suppress
 from functools import cache
 from html import escape
 from types import FunctionType
@@ -9,6 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from .ahead import DrawAhead
 from .controls import Choice, Control, Player
 from .frames import Draw, Frames
 from .text import as_html, as_plain
@@ -21,19 +20,15 @@ def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> wi
     picture = widgets.HTML(frames.html(frame_at(frames.start), alt))
     inputs, rows = zip(*map(_control_row, frames.controls.values()), strict=True)
 
+    ahead = DrawAhead(frame_at, frames.shape)
+
     def redraw(change: Any) -> None:
         index = [widget.index for widget in inputs]
         try:
             picture.value = frames.html(frame_at(tuple(index)), alt)
         except RuntimeError as error:  # Jupyter would hide it in the log, and leave a stale picture
             picture.value = f'<pre class="prml-error" role="alert">{escape(str(error))}</pre>'
-        # One step is usually followed by another, so draw that frame while the reader looks at this one.
-        moved, step = inputs.index(change.owner), change.new - change.old
-        index[moved] += step
-        if abs(step) == 1 and 0 <= index[moved] < frames.shape[moved]:
-            time.sleep(0.002)  # lets the kernel's other thread send the picture first
-            with suppress(RuntimeError):  # not cached, so it will show if the reader gets there
-                frame_at(tuple(index))
+        ahead.start(index, moved=inputs.index(change.owner), step=change.new - change.old)
 
     for widget in inputs:
         widget.observe(redraw, "index")
