@@ -92,11 +92,12 @@ class Model(NamedTuple):
 
 tree = partial(fit_tree, max_depth=DEPTH)
 stumps = partial(fit_residual_boosting, rounds=ROUNDS, shrinkage=0.5)
-sk_tree = DecisionTreeClassifier(max_depth=DEPTH, random_state=0)
-sk_stumps = GradientBoostingRegressor(n_estimators=ROUNDS, learning_rate=0.5, max_depth=1, random_state=0)
+# The peers get no seed: seeding a generator takes a quarter of the time of their small trees.
+sk_tree = DecisionTreeClassifier(max_depth=DEPTH)
+sk_stumps = GradientBoostingRegressor(n_estimators=ROUNDS, learning_rate=0.5, max_depth=1)
 sk_bags = [
-    BaggingClassifier(sk_tree, n_estimators=MEMBERS, random_state=0),
-    RandomForestClassifier(MEMBERS, max_depth=DEPTH, max_features=None, random_state=0),
+    BaggingClassifier(sk_tree, n_estimators=MEMBERS),
+    RandomForestClassifier(MEMBERS, max_depth=DEPTH, max_features=None),
 ]
 sk_histogram = HistGradientBoostingRegressor(
     max_iter=ROUNDS, learning_rate=0.5, max_depth=1, min_samples_leaf=1, early_stopping=False
@@ -105,7 +106,7 @@ sk_histogram = HistGradientBoostingRegressor(
 ADABOOST = Model(
     "AdaBoost, Gini stumps",
     partial(fit_adaboost, rounds=ROUNDS, criterion="gini"),
-    [AdaBoostClassifier(n_estimators=ROUNDS, random_state=0)],
+    [AdaBoostClassifier(n_estimators=ROUNDS)],
     floors=(20, 5),
     same=same_alpha,
 )
@@ -114,7 +115,7 @@ TREE = Model("Tree, Gini", tree, [sk_tree], floors=(1, 2))
 REGRESSION = Model(
     "Tree, squared error",
     partial(tree, criterion="squared"),
-    [DecisionTreeRegressor(max_depth=DEPTH, random_state=0)],
+    [DecisionTreeRegressor(max_depth=DEPTH)],
     labels=False,
     floors=(1, 2),
 )
@@ -124,7 +125,7 @@ ENTROPY = Model(
     [clone(sk_tree).set_params(criterion="entropy")],
     floors=(1, 2),
 )
-UNLIMITED = Model("Tree, unlimited depth", fit_tree, [DecisionTreeClassifier(random_state=0)])
+UNLIMITED = Model("Tree, unlimited depth", fit_tree, [DecisionTreeClassifier()])
 BAGGING = Model(
     f"Bagging, {MEMBERS} trees",
     partial(fit_committee, tree, members=MEMBERS),

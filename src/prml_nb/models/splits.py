@@ -184,20 +184,25 @@ def unit_of(values: FloatArray) -> float:
 
 def xlogx(p: FloatArray) -> FloatArray:
     """Return p ln p, with 0 ln 0 = 0; rounding can leave p just below zero."""
-    return p * np.log(np.maximum(p, TINY))
+    result = np.maximum(p, TINY)
+    np.log(result, out=result)
+    result *= p
+    return result
 
 
 def _information_gain(pulls: Iterator[Any], left: FloatArray, means: Any, node: IntArray) -> FloatArray:
     """Return the entropy of the class, plus that of the side, less their joint entropy."""
     two_classes = means.ndim == 1
-    own = xlogx(means) + xlogx(1 - means) if two_classes else xlogx(means).sum(axis=0)
-    gain = -own[node] - xlogx(left) - xlogx(1 - left)
-    for pull, mean in zip(pulls, [means] if two_classes else means, strict=True):
+    classes = np.array([means, 1 - means]) if two_classes else means
+    sides = np.array([left, 1 - left])
+    gain = -np.add.reduce(xlogx(classes))[node] - np.add.reduce(xlogx(sides))
+    for pull, mean in zip(pulls, classes, strict=False):
         p = mean[node]
-        on_left = pull / ONE + p * left
+        on_left = pull.astype(float) / ONE + p * left
         on_right = p - on_left
-        gain = gain + xlogx(on_left) + xlogx(on_right)
-    return gain + xlogx(left - on_left) + xlogx(1 - left - on_right) if two_classes else gain
+        rest = [left - on_left, sides[1] - on_right] if two_classes else []  # the other class's parts
+        gain = gain + np.add.reduce(xlogx(np.array([on_left, on_right, *rest])))
+    return gain
 
 
 def _running_sum(values: NDArray[Any], order: IntArray) -> NDArray[np.int64]:
