@@ -30,10 +30,10 @@ class Statement:
     tag: str = ""
     proof: tuple = field(default=(), compare=False)
 
-    def verdicts(self) -> list:
-        """Return the verdicts on the lines of its proof, and of the earlier results that they cite."""
-        own = [line.verdict for line in self.proof]
-        return own + [verdict for v in own for source in v.used for verdict in source.verdicts()]
+    def lines(self) -> list:
+        """Return the lines of its proof, and of the earlier results that they cite."""
+        cited = [source for line in self.proof for source in line.verdict.used]
+        return [*self.proof, *(line for source in cited for line in source.lines())]
 
     @property
     def lhs(self) -> sp.Expr:
@@ -250,11 +250,9 @@ class Claim:
         moved = {e.args[1] for e in self.whole.atoms(Expectation, sp.Limit)}
         for operation in self.whole.atoms(sp.Derivative, sp.Integral, sp.Subs):
             moved |= {split(variable)[0] for variable in operation.variables}
+        verdicts = [line.verdict for line in source.lines()]
         conditions = [
-            (v.claim, s.formula)
-            for v in source.verdicts()
-            for s in v.used
-            if s.status in ("given", "assumed")
+            (v.claim, s.formula) for v in verdicts for s in v.used if s.status in ("given", "assumed")
         ]
         return any(
             moved & (self.reached(formula) | earlier.reached(formula)) for earlier, formula in conditions

@@ -162,10 +162,8 @@ def result(*chains: Derivation | Verdict | Statement) -> Derivation:
         if chain.lines[0].statement:  # a definition that the result needs
             lines += chain.lines
             continue
-        conclusion = chain.conclusion
-        verdicts = tuple(conclusion.verdicts())
-        cited = [line for verdict in verdicts for source in verdict.used for line in source.proof]
-        steps = [*conclusion.proof, *cited]
+        steps = chain.conclusion.lines()
+        verdicts = tuple(line.verdict for line in steps)
         used = list(dict.fromkeys(s for verdict in verdicts for s in verdict.used if s.status != "shown"))
         divisors = list(dict.fromkeys(d for verdict in verdicts for d in verdict.divisors))
         assumed = [line.reason or line.verdict.note for line in steps if line.verdict.status == "assumed"]

@@ -135,11 +135,11 @@ def _hypotheses(line: Line) -> list[str]:
         claim = next(v.claim for v in line.sources or [line.verdict] if source in v.claim.given)
         formula = source.formula.args[1] if isinstance(source.formula, sp.Implies) else source.formula
         scope = "".join(f" {words}{math(what)}" for words, what in _quantifier(source, claim))
-        scope = (
-            f" ({'assumed' if all(v.status == 'assumed' for v in source.verdicts()) else 'shown'} above)"
-            if source.status == "shown"
-            else scope + f" ({escape(source.tag)})" * bool(source.tag)
-        )
+        if source.status == "shown":
+            unproved = all(cited.verdict.status == "assumed" for cited in source.lines())
+            scope = " (assumed above)" if unproved else " (shown above)"
+        elif source.tag:
+            scope += f" ({escape(source.tag)})"
         by_scope.setdefault(scope, []).append(math(latex(formula)))
     texts = [", ".join(formulas) + scope for scope, formulas in by_scope.items()]
     return texts + [math(rf"{latex(divisor)} \ne 0") for divisor in line.verdict.divisors]

@@ -4,6 +4,7 @@ sympy's Sum and Indexed confuse free and bound indices, so each step is first tr
 """
 
 from functools import cache
+from itertools import count
 from typing import ClassVar
 
 import sympy as sp
@@ -26,7 +27,7 @@ class Unknown(sp.Function):
     is_number = False
 
 
-_KINDS: list[type] = []
+_serial = count()
 
 
 @cache
@@ -34,8 +35,7 @@ def unknown(family: sp.Basic, orders: tuple[int, ...] = ()) -> type[Unknown]:
     """Return the function that stands for a family, or for one of its derivatives."""
     facts = {"real": True} if orders else declared(family)
     attributes = {"family": family, "orders": orders} | {f"is_{fact}": True for fact in facts}
-    _KINDS.append(type(f"{family.name}{orders}{len(_KINDS)}", (Unknown,), attributes))  # sympy sorts by name
-    return _KINDS[-1]
+    return type(f"{family.name}{orders}{next(_serial)}", (Unknown,), attributes)  # sympy sorts by name
 
 
 class Binder(sp.Expr):
