@@ -54,3 +54,48 @@ def test_a_table_shows_exact_forms_and_keeps_text_as_text():
     html = table({"<b>": [log(2), "<i>"]}, ["<u>", "note"])._repr_html_()
     assert r"\ln 2" in html and "0.693147" in html
     assert not any(tag in html for tag in ("<b>", "<i>", "<u>"))
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 4e3, 1e9])
+def test_finite_differences_suit_the_units_of_each_coordinate(unit):
+    phi = np.array([1, unit])
+    w = np.array([0.3, 0.4]) / phi
+    y = 1 / (1 + np.exp(-0.7))
+
+    def gradient(w):
+        return finite_difference(lambda w: np.logaddexp(0, w @ phi), w)
+
+    assert gradient(w) == pytest.approx(y * phi, rel=1e-8)
+    assert finite_difference(gradient, w) == pytest.approx(
+        y * (1 - y) * np.outer(phi, phi), rel=2e-3 if unit < 1 else 1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("f", "x", "slope"),
+    [
+        (np.log, 1e-7, 1e7),
+        (np.log, 1e12, 1e-12),
+        (np.abs, 1e-4, 1),
+        (np.cos, 0, 0),
+        (np.sin, 1e5, np.cos(1e5)),
+    ],
+)
+def test_finite_differences_at_awkward_points(f, x, slope):
+    assert finite_difference(f, x) == pytest.approx(slope, rel=1e-7, abs=1e-20)
+
+
+def test_the_footer_says_when_agreement_is_only_relative():
+    def footer(row, tolerance):
+        return compare({"p": row}, ["a", "b"], tolerance=tolerance).footer
+
+    assert "relative" in footer([-1000, -1009], 0.01) and "relative" not in footer([-1000, -1000.009], 0.01)
+    assert r"1.4 \times 10^{-2}" in footer([0, 0.013], 0.014)
+
+
+def test_estimates_may_stand_in_any_column_and_labels_may_be_numbers():
+    coin = monte_carlo([0, 1] * 50)
+    assert "10^" not in compare({1: [coin, 0.5], 2: [coin, coin]}, [10, 20])._repr_html_()
+    for wrong in (0.75, monte_carlo([1, 2] * 50)):
+        with pytest.raises(AssertionError):
+            compare({"p": [coin, wrong]}, ["a", "b"])

@@ -7,11 +7,13 @@ from .datasets import make_sine as make_sine
 from .datasets import make_two_lines as make_two_lines
 from .datasets import make_vector_lines as make_vector_lines
 from .figures import Choice as Choice
+from .figures import Grid as Grid
 from .figures import Player as Player
 from .figures import Slider as Slider
 from .figures import colors as colors
 from .figures import explore as explore
 from .figures import graphical_model as graphical_model
+from .figures import source as source
 from .figures import still as still
 from .models.boosting import AdaBoost as AdaBoost
 from .models.boosting import ResidualBoosting as ResidualBoosting
@@ -20,6 +22,7 @@ from .models.boosting import fit_adaboost as fit_adaboost
 from .models.boosting import fit_residual_boosting as fit_residual_boosting
 from .models.committee import Committee as Committee
 from .models.committee import fit_committee as fit_committee
+from .models.design import with_ones as with_ones
 from .models.glm import GLM as GLM
 from .models.glm import fit_glm as fit_glm
 from .models.mixture import Mixture as Mixture

@@ -182,3 +182,8 @@ def test_the_examples_in_the_manual_run(shown):
         if "import" in code:
             exec(code, {})
     assert [output.data.count('type="range"') for output in shown] == [2, 0]
+
+
+def test_a_slider_never_rounds_the_digits_before_the_point():
+    assert Slider([1996, 2008, 2024, 4096], "n").names == ["1996", "2008", "2024", "4096"]
+    assert Slider([0.12345, 1996.2, np.inf], "n").names == ["0.123", "1996", "∞"]

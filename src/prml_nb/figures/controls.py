@@ -95,12 +95,16 @@ def _names(values: list[Any]) -> list[str]:
         numbers[np.abs(numbers) < 1e-12 * np.abs(numbers).max(initial=0)] = 0  # rounding error in a range
     exact = [d for d in range(4) if is_even and np.allclose(numbers.round(d), numbers, rtol=0, atol=1e-12)]
     fixed = ([f"{number:z.{decimals}f}" for number in numbers] for decimals in exact)
-    rounded = (
-        [str(float(f"{number:.{digits}g}")).removesuffix(".0") for number in numbers]
-        for digits in range(3, 18)
-    )
+    rounded = ([_rounded(number, digits) for number in numbers] for digits in range(3, 18))
     names = next(names for names in chain(fixed, rounded) if len(set(names)) == len(set(numbers)))
     return [_in_print(name) for name in names]
+
+
+def _rounded(number: float, digits: int) -> str:
+    """Round to so many significant digits, but keep every digit before the point: 1996 is not 2000."""
+    if 10**digits <= abs(number) < 1e16:
+        return f"{number:.0f}"
+    return str(float(f"{number:.{digits}g}")).removesuffix(".0")
 
 
 def _same(default: Any, value: Any, name: str) -> bool:

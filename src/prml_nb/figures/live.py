@@ -7,10 +7,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..prose import as_html
 from .ahead import DrawAhead
 from .controls import Choice, Control, Player
 from .frames import Draw, Frames
-from .text import as_html, as_plain
+from .text import as_plain
 
 
 def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> widgets.VBox:

@@ -7,9 +7,10 @@ from html import escape
 
 import numpy as np
 
+from ..prose import as_html
 from .controls import Choice, Control, Player
 from .frames import Frames
-from .text import as_html, as_speech
+from .text import as_speech
 
 MAX_BYTES = 600_000  # of frames in one figure, as they stand in the page
 

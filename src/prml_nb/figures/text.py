@@ -1,4 +1,4 @@
-"""Labels that mix words with $mathematics$, as HTML, as SVG and as speech. Words always stay text."""
+"""Labels that mix words with $mathematics$, as SVG and as speech. Words always stay text."""
 
 import re
 from functools import cache, lru_cache
@@ -11,6 +11,7 @@ from matplotlib._mathtext_data import tex2uni
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from ..prose import runs
 from .paths import path_data
 
 EM = 100  # text is laid out at this size, then scaled
@@ -34,19 +35,6 @@ class Line(NamedTuple):
     width: float
     ascent: float
     descent: float
-
-
-def runs(text: str) -> list[tuple[str, bool]]:
-    """Split `text` into (run, is it mathematics?). An escaped or unpaired dollar is a dollar."""
-    pieces = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", text, flags=re.DOTALL)
-    return [(run, True) if i % 2 else (run.replace(r"\$", "$"), False) for i, run in enumerate(pieces) if run]
-
-
-def as_html(text: str) -> str:
-    """Return HTML whose mathematics the page's MathJax will typeset."""
-    return "".join(
-        rf'<span class="math">\({escape(run)}\)</span>' if math else escape(run) for run, math in runs(text)
-    )
 
 
 def as_inline_svg(text: str) -> str:

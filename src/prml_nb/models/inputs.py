@@ -83,9 +83,9 @@ def read_data(
         _refuse(targets < 0, targets, "t", "counts cannot be negative")
         _refuse(targets != np.floor(targets), targets, "t", "counts must be whole numbers")
     check_same_rows(X, t, name, "t", len(matrix), len(targets))
-    _check_digits(X, matrix, name)
+    check_digits(X, matrix, name)
     if not labelled:
-        _check_digits(t, targets, "t")
+        check_digits(t, targets, "t")
 
     given = targets
     if weights is None:
@@ -298,7 +298,7 @@ def _refuse(bad: NDArray[np.bool_], array: NDArray[Any], name: str, reason: str,
         raise ValueError(f"{name} has {shown} in {place}: {reason}")
 
 
-def _check_digits(values: Any, floats: FloatArray, name: str) -> None:
+def check_digits(values: Any, floats: FloatArray, name: str) -> None:
     """Raise if a column holds integers, such as nanoseconds, whose differences are lost in floats."""
     if np.vdot(floats[:1], floats[:1]) < 2.0**106:  # no entry of the first row reaches 2^53
         return

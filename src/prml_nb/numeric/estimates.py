@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+EPSILON = float(np.finfo(float).eps)
+MOST_HALVINGS = 50
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,11 @@ def monte_carlo(samples: ArrayLike) -> Estimate:
     return Estimate(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
 
 
-def finite_difference(f: Callable[[NDArray], ArrayLike], x: ArrayLike, step: float = 1e-3) -> NDArray:
+def finite_difference(f: Callable[[NDArray], ArrayLike], x: ArrayLike, step: float | None = None) -> NDArray:
     """Return the derivative of f at x by a five-point rule, with shape ``f(x).shape + x.shape``.
 
-    Apply it twice for a Hessian.
+    Unless `step` is given, each coordinate's step is halved until the result settles, so that it suits the
+    units of that coordinate. Apply it twice for a Hessian.
 
     Examples
     --------
@@ -40,10 +45,38 @@ def finite_difference(f: Callable[[NDArray], ArrayLike], x: ArrayLike, step: flo
     array([2., 4.])
     """
     point = np.asarray(x, dtype=float)
-    slopes = []
-    for direction in np.eye(point.size).reshape(point.size, *point.shape):
-        far_left, left, right, far_right = (
-            np.asarray(f(point + i * step * direction)) for i in (-2, -1, 1, 2)
-        )
-        slopes.append((8 * (right - left) - (far_right - far_left)) / (12 * step))
+
+    def slope(direction: NDArray, coordinate: float) -> NDArray:
+        @cache
+        def along(h: float) -> NDArray:
+            return np.array(f(point + h * direction), dtype=float)
+
+        return _five_point(along, step) if step else _settled(along, max(1e-3, 1e-5 * abs(coordinate)))
+
+    directions = np.eye(point.size).reshape(point.size, *point.shape)
+    slopes = list(map(slope, directions, point.flat))
     return np.stack(slopes, axis=-1).reshape(np.shape(slopes[0]) + point.shape)
+
+
+def _five_point(f: Callable[[float], NDArray], h: float) -> NDArray:
+    return (8 * (f(h) - f(-h)) - (f(2 * h) - f(-2 * h))) / (12 * h)
+
+
+@np.errstate(all="ignore")  # a step that leaves the domain of f gives NaN, and is halved like any other
+def _settled(f: Callable[[float], NDArray], h: float) -> NDArray:
+    """Return the slope of f at zero, from the step at which halving changes it least."""
+    best, least_doubt = _five_point(f, h), 1e-2
+    for _ in range(MOST_HALVINGS):
+        slope = _five_point(f, h)
+        change = h * np.abs(slope - _five_point(f, h / 2)).max()
+        rise = max(np.abs(f(h) - f(0)).max(), np.abs(f(-h) - f(0)).max())
+        if np.isfinite(change) and change <= 1e-10 * rise + 16 * EPSILON * np.abs(f(0)).max():
+            return slope
+        fourth_difference = f(2 * h) + f(-2 * h) - 4 * (f(h) + f(-h)) + 6 * f(0)
+        is_smooth = np.abs(fourth_difference).max() < 0.1 * rise  # or the step spans what looks like a corner
+        if is_smooth and change / rise < least_doubt:
+            best, least_doubt = slope, change / rise
+        elif least_doubt < 1e-4:  # it was all but settled, so this is rounding error, which only grows
+            break
+        h /= 2
+    return best
