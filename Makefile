@@ -1,11 +1,16 @@
-PYTHON ?= python3
 BIN := .venv/bin
 BOOK_TOOLS := .venv/requirements.installed
 TEST_TOOLS := .venv/requirements-test.installed
 PYTEST := $(BIN)/pytest -q -ra -n auto
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: book test lint lab page shots bench clean
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+# An existing .venv is kept unless it is too old, or PYTHON names another version.
+VENV_FITS := $(shell $(BIN)/python $(NEW_ENOUGH) && \
+	[ "$$($(BIN)/python -V)" = "$$($(or $(PYTHON),$(BIN)/python) -V 2>&1)" ] && echo yes)
+PYTHON ?= python3
+
+.PHONY: book test lint lab page shots bench clean venv
 
 book: $(BOOK_TOOLS)
 	$(BIN)/jupyter-book build --warningiserror --keep-going .
@@ -21,7 +26,7 @@ lint: $(TEST_TOOLS)
 	$(BIN)/mypy
 
 lab: $(BOOK_TOOLS)
-	$(BIN)/jupyter lab book
+	$(BIN)/jupyter lab --allow-root book/index.ipynb
 
 page: $(BOOK_TOOLS)
 	@$(BIN)/python -m tools.page "$(or $(PAGE),$(error Name a page: PAGE=book/index.ipynb))"
@@ -36,8 +41,14 @@ bench: $(TEST_TOOLS) book
 clean:
 	rm -rf _build
 
-$(BOOK_TOOLS): requirements.txt
-	$(PYTHON) -m venv .venv
+venv:
+	@$(PYTHON) $(NEW_ENOUGH) || { \
+		echo "The book needs Python 3.11 or later, but '$(PYTHON) -V' says: $$($(PYTHON) -V 2>&1)"; \
+		echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2
+	$(PYTHON) -m venv --clear .venv
+
+$(BOOK_TOOLS): requirements.txt $(if $(VENV_FITS),,venv)
+	@test -x $(BIN)/pip || $(BIN)/python -m ensurepip --default-pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
 	touch $@
 

@@ -1,9 +1,10 @@
 title: PRML, checked
 only_build_toc_files: true
-exclude_patterns: [".*", _build]
+# Neither pages nor data. A change in any other file that is not a page runs the notebooks again.
+exclude_patterns: [".*", _build, benchmarks, dist, docs, node_modules, src, tests, tools, Makefile]
 
 execute:
-  execute_notebooks: cache  # prml_nb.site drops the cache whenever the library changes
+  execute_notebooks: cache  # prml_nb.site drops the cache whenever the library or a data file changes
   timeout: 300
 
 parse:

@@ -1,4 +1,4 @@
-"""Build one page on its own: ``make page PAGE=book/ch14/ex02_committee.ipynb``."""
+"""Build one page on its own: ``make page PAGE=book/ch14/ex03_committee_bound.ipynb``."""
 
 import sys
 from pathlib import Path
@@ -25,7 +25,6 @@ def build_page(page: Path) -> Path:
         noconfig=True,
         path_config=ROOT / "_config.yml",
         confoverrides=overrides,
-        freshenv=True,
         quiet=True,
         warningiserror=True,
         keep_going=True,

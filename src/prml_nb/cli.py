@@ -17,7 +17,11 @@ def copy_book(folder: Path) -> list[Path]:
         if any(part.startswith(".") for part in name.parts):  # Jupyter's checkpoints
             continue
         target = folder / name
-        if not target.exists():
+        if (
+            name.suffix == ".ipynb" and target.with_suffix(".md").exists()
+        ):  # Sphinx would take both for one page
+            kept.append(target.with_suffix(".md"))
+        elif not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("xb") as file:
                 file.write(source.read_bytes())

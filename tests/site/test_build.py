@@ -33,15 +33,15 @@ def book(tmp_path):
     book = tmp_path / "book"
     book.mkdir()
     shutil.copy(ROOT / "_config.yml", book)
-    shutil.copy(ROOT / "book" / "reference" / "proved.md", book)
+    shutil.copy(ROOT / "book" / "reference" / "proved.ipynb", book)
     (book / "_toc.yml").write_text("format: jb-book\nroot: index\nchapters: [{file: lemma}, {file: proved}]")
     (book / "index.md").write_text("# Front\n\n[Try it](lemma.ipynb#Your-turn)")
     return book
 
 
-def build(book):
+def build(book, *options):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "--keep-going", book]
+    command = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "--keep-going", *options, book]
     environment["PYTHONPATH"] = str(book.parent / "src")
     return subprocess.run(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -62,6 +62,16 @@ def test_a_change_in_the_library_runs_the_notebooks_again(book):
     for _ in range(2):  # a failure must not be cached as a success
         broken = build(book)
         assert broken.returncode != 0 and "fails at 23" in broken.stdout
+
+
+def test_a_change_in_a_data_file_runs_the_notebooks_again(book):
+    (book / "marks.csv").write_text("old marks")
+    write_notebook(book, "print(open('marks' + '.csv').read())")
+    assert build(book).returncode == 0
+    (book / "marks.csv").write_text("new marks")
+    assert build(book).returncode == 0
+    assert read(book, "lemma").select_one(".cell_output").text.strip() == "new marks"
+    assert "lemma.ipynb: executed" in build(book, "--all").stdout
 
 
 def test_a_warning_in_a_cell_fails_the_build(book):

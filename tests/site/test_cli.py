@@ -15,7 +15,7 @@ def test_a_copy_has_every_page(tmp_path):
 
 def test_a_second_copy_keeps_edits_and_restores_what_is_missing(tmp_path, capsys):
     main(["copy", str(tmp_path)])
-    edited = tmp_path / "book" / "reference" / "proved.md"
+    edited = tmp_path / "book" / "reference" / "proved.ipynb"
     edited.write_text("my notes")
     (tmp_path / "_toc.yml").unlink()
     main(["copy", str(tmp_path)])
@@ -32,3 +32,10 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path, capsys):
         main(["copy", str(tmp_path / "notes")])
     assert "notes" in capsys.readouterr().err
     assert (tmp_path / "notes").read_text() == "my notes"
+
+
+def test_a_page_that_the_folder_holds_as_markdown_is_not_doubled(tmp_path):
+    (tmp_path / "book" / "reference").mkdir(parents=True)
+    (tmp_path / "book" / "reference" / "proved.md").write_text("# What is proved")
+    main(["copy", str(tmp_path)])
+    assert [path.name for path in tmp_path.glob("book/reference/proved.*")] == ["proved.md"]

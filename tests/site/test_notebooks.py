@@ -16,6 +16,7 @@ def test_a_notebook_is_clean(path):
     nbformat.validate(notebook)
     assert notebook.metadata.kernelspec.name == "python3"
     answers = [cell for cell in notebook.cells if "remove-cell" in cell.metadata.get("tags", [])]
+    answers = [cell for cell in answers if "built_page(" not in cell.source]  # that one is there to be run
     assert all(cell.metadata.get("jupyter", {}).get("source_hidden") for cell in answers), (
         "Collapse the answer."
     )

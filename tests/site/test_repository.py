@@ -1,8 +1,10 @@
 import subprocess
+from types import SimpleNamespace
 
 import pytest
+from jupyter_book.config import get_final_config
 
-from prml_nb.site.repository import find_repository, public_url
+from prml_nb.site.repository import add_buttons, find_repository, public_url
 
 
 @pytest.mark.parametrize(
@@ -48,3 +50,37 @@ def test_github_actions_names_the_commit(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_REPOSITORY", "owner/book")
     monkeypatch.setenv("GITHUB_SHA", "abc123")
     assert find_repository(tmp_path) == ("https://github.com/owner/book", "abc123")
+
+
+def test_a_checkout_without_git_has_no_repository(tmp_path, monkeypatch):
+    monkeypatch.delenv("GITHUB_REPOSITORY", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / ".git").mkdir()
+    assert find_repository(tmp_path) == ("", "")
+
+
+def buttons(folder, settings):
+    (folder / "_config.yml").write_text(settings)
+    config, _ = get_final_config(
+        user_yaml=folder / "_config.yml", cli_config={"latex_individualpages": False}
+    )
+    options = config["html_theme_options"]
+    add_buttons(SimpleNamespace(srcdir=folder), SimpleNamespace(html_theme_options=options))
+    return options
+
+
+@pytest.mark.parametrize(
+    ("written", "branch"), [("", "HEAD"), ("branch: master", "master"), ("branch: a", "a")]
+)
+def test_a_repository_without_a_branch_means_its_default_branch(tmp_path, written, branch):
+    options = buttons(tmp_path, f"repository: {{url: 'https://github.com/owner/book', {written}}}")
+    assert options["repository_branch"] == branch
+
+
+@pytest.mark.parametrize("hub", ["https://binder.example.org", ""])
+def test_the_authors_own_binder_is_kept(tmp_path, hub):
+    settings = (
+        f"repository: {{url: 'https://github.com/owner/book'}}\nlaunch_buttons: {{binderhub_url: '{hub}'}}"
+    )
+    launch = buttons(tmp_path, settings)["launch_buttons"]
+    assert (launch["binderhub_url"], launch["notebook_interface"]) == (hub, "jupyterlab")

@@ -1,15 +1,14 @@
-"""Execute the notebooks, several at a time, into a cache that lasts only as long as the library is unchanged.
+"""Execute the notebooks, several at a time, into a cache that lasts while all that they read is unchanged.
 
 MyST-NB then finds every notebook in that cache. Left to itself it would run one at a time, and would go on
-serving old outputs after a change in ``prml_nb``.
+serving old outputs after a change in ``prml_nb`` or in a data file.
 """
 
-import hashlib
 import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
+from math import ceil
 from pathlib import Path
 
 import nbformat
@@ -22,28 +21,25 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
-LIBRARY = Path(__file__).parents[1]
+from .dependencies import digest
+
 KERNEL_CONFIG = traitlets.config.Config(KernelManager={"transport_encryption": "auto"})  # or each one warns
 logger = logging.getLogger(__name__)
 
 
-def library_digest() -> str:
-    """Return a hash of all that an output depends on, besides the notebook's own code."""
-    digest = hashlib.sha256()
-    for package in ("matplotlib", "numpy", "scipy", "sympy"):
-        digest.update(version(package).encode())
-    for path in sorted(LIBRARY.rglob("*")):
-        if path.is_file() and not {"site", "__pycache__"} & set(path.relative_to(LIBRARY).parts):
-            digest.update(path.name.encode() + path.read_bytes())
-    return digest.hexdigest()[:16]
-
-
 def choose_cache(app: Sphinx, config: Config) -> None:
-    cache = app.outdir.parent / ".jupyter_cache" / library_digest()
+    builds = app.outdir.parent
+    cache = builds / ".jupyter_cache" / digest(app.srcdir, config.exclude_patterns, builds)
     if not cache.exists():
         shutil.rmtree(cache.parent, ignore_errors=True)
         cache.mkdir(parents=True)
     config.nb_execution_cache_path = str(cache)  # a new path also makes Sphinx read every page again
+
+
+def empty_cache_on_request(app: Sphinx) -> None:
+    """Make ``jupyter-book build --all``, which only sets aside the saved pages, run the notebooks too."""
+    if app.fresh_env_used and (app.doctreedir / "environment.pickle").exists():
+        get_cache(app.config.nb_execution_cache_path).clear_cache()
 
 
 def complaint(result: ExecutionResult) -> str:
@@ -78,7 +74,9 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the kernels already fill the cores
     stale = list(filter(is_stale, notebooks))
     failures = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    # Binder and JupyterHub show every core of their machine, and set CPU_LIMIT to a user's share.
+    kernels = ceil(float(os.environ.get("CPU_LIMIT") or os.cpu_count() or 1))
+    with ThreadPoolExecutor(kernels) as pool:
         for path, result in zip(stale, pool.map(execute, stale), strict=True):
             name = path.relative_to(app.srcdir)
             problem = complaint(result)
@@ -99,7 +97,8 @@ def keep_warnings_alive(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("config-inited", choose_cache)
+    app.connect("config-inited", choose_cache, priority=950)  # once files outside _toc.yml are excluded
+    app.connect("builder-inited", empty_cache_on_request, priority=100)  # before MyST-NB opens it
     app.connect("env-before-read-docs", execute_notebooks)
     app.connect("build-finished", keep_warnings_alive)
     # Write every page each time: a page's links and menus depend on other pages.

@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
+import yaml
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -33,6 +35,8 @@ def find_repository(root: Path) -> tuple[str, str]:
         return public_url(f"{server}/{name}"), os.environ.get("GITHUB_SHA", "HEAD")
     if not (root / ".git").exists():  # git would look further up, and find some other project
         return "", ""
+    if not shutil.which("git"):
+        return "", ""
 
     def git(*arguments: str) -> str:
         return subprocess.run(["git", *arguments], cwd=root, capture_output=True, text=True).stdout.strip()
@@ -40,16 +44,27 @@ def find_repository(root: Path) -> tuple[str, str]:
     return public_url(git("config", "remote.origin.url")), git("branch", "--show-current") or "HEAD"
 
 
+def written_settings(root: Path) -> dict[str, dict]:
+    """Return what ``_config.yml`` says. In Sphinx's settings it is mixed up with Jupyter Book's defaults."""
+    path = root / "_config.yml"
+    written = yaml.safe_load(path.read_text("utf-8")) if path.exists() else {}
+    return {name: written.get(name) or {} for name in ("repository", "launch_buttons", "html")}
+
+
 def add_buttons(app: Sphinx, config: Config) -> None:
-    options = config.html_theme_options
+    options, written = config.html_theme_options, written_settings(app.srcdir)
+    branch = "HEAD"  # to GitHub, GitLab and Binder, the default branch
     if options["repository_url"] == JUPYTER_BOOK_DEFAULT:  # _config.yml names no repository
-        options["repository_url"], options["repository_branch"] = find_repository(app.srcdir)
-    if options["repository_url"]:
-        options["use_repository_button"] = options["use_source_button"] = True
-        options["launch_buttons"] |= {
-            "binderhub_url": "https://mybinder.org",
-            "notebook_interface": "jupyterlab",
-        }
+        options["repository_url"], branch = find_repository(app.srcdir)
+    if not options["repository_url"]:
+        return
+    if options["repository_branch"] in ("master", "", None):  # the first is Jupyter Book's default
+        options["repository_branch"] = written["repository"].get("branch") or branch
+    options["use_repository_button"] = written["html"].get("use_repository_button", True)
+    options.setdefault("use_source_button", True)
+    launch = options["launch_buttons"]
+    launch["binderhub_url"] = launch.get("binderhub_url") or "https://mybinder.org"
+    launch |= {"notebook_interface": "jupyterlab"} | written["launch_buttons"]
 
 
 def setup(app: Sphinx) -> None:

@@ -1,4 +1,4 @@
-"""Fixtures shared by all tests."""
+"""Fixtures of the browser tests. No other test needs Playwright."""
 
 import os
 
