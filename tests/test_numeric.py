@@ -99,3 +99,10 @@ def test_estimates_may_stand_in_any_column_and_labels_may_be_numbers():
     for wrong in (0.75, monte_carlo([1, 2] * 50)):
         with pytest.raises(AssertionError):
             compare({"p": [coin, wrong]}, ["a", "b"])
+
+
+def test_rounding_error_is_not_mistaken_for_a_steep_function():
+    def gradient(x):
+        return finite_difference(lambda x: np.log(np.exp(3 + 2 * x[0] - x[1])) - 3, x)
+
+    assert np.abs(finite_difference(gradient, [0, 0])).max() < 1e-8

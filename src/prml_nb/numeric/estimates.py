@@ -7,8 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-EPSILON = float(np.finfo(float).eps)
-MOST_HALVINGS = 50
+MOST_HALVINGS = 40
 
 
 @dataclass(frozen=True)
@@ -64,19 +63,28 @@ def _five_point(f: Callable[[float], NDArray], h: float) -> NDArray:
 
 @np.errstate(all="ignore")  # a step that leaves the domain of f gives NaN, and is halved like any other
 def _settled(f: Callable[[float], NDArray], h: float) -> NDArray:
-    """Return the slope of f at zero, from the step at which halving changes it least."""
+    """Return the slope of f at zero, from the longest step that halving no longer changes."""
     best, least_doubt = _five_point(f, h), 1e-2
+    # So small a change may be f's own rounding error, which shorter steps would only magnify.
+    if _change(f, h) <= 1e-9 * (1 + np.abs(f(0)).max()):
+        return best
     for _ in range(MOST_HALVINGS):
-        slope = _five_point(f, h)
-        change = h * np.abs(slope - _five_point(f, h / 2)).max()
-        rise = max(np.abs(f(h) - f(0)).max(), np.abs(f(-h) - f(0)).max())
-        if np.isfinite(change) and change <= 1e-10 * rise + 16 * EPSILON * np.abs(f(0)).max():
-            return slope
+        h /= 2
+        rise = np.abs([f(h) - f(0), f(-h) - f(0)]).max()
+        doubt = _change(f, h) / rise
         fourth_difference = f(2 * h) + f(-2 * h) - 4 * (f(h) + f(-h)) + 6 * f(0)
         is_smooth = np.abs(fourth_difference).max() < 0.1 * rise  # or the step spans what looks like a corner
-        if is_smooth and change / rise < least_doubt:
-            best, least_doubt = slope, change / rise
-        elif least_doubt < 1e-4:  # it was all but settled, so this is rounding error, which only grows
+        if rise == 0 and least_doubt > 1e-4:  # f is flat here
+            return _five_point(f, h / 2)
+        if is_smooth and doubt < least_doubt:
+            best, least_doubt = _five_point(f, h), doubt
+        elif least_doubt < 1e-4:  # it had all but settled, so rounding error has taken over
             break
-        h /= 2
+        if least_doubt < 1e-10:
+            break
     return best
+
+
+def _change(f: Callable[[float], NDArray], h: float) -> float:
+    """Return how much halving the step changes the estimated rise of f over it."""
+    return h * np.abs(_five_point(f, h) - _five_point(f, h / 2)).max()
