@@ -51,7 +51,9 @@ def test_vector_targets():
     )
 
 
-@pytest.mark.parametrize("fit", [fit_tree, lambda X, t: DecisionTreeClassifier().fit(X, t)])
+@pytest.mark.parametrize(
+    "fit", [partial(fit_tree, criterion="gini"), lambda X, t: DecisionTreeClassifier().fit(X, t)]
+)
 def test_classifiers_vote_and_ties_go_to_the_first_class(fit):
     X, t = make_blobs(noise=1.0)
     committee = fit_committee(fit, X, 10 * t, members=4)

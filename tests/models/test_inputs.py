@@ -94,6 +94,8 @@ def test_named_columns_are_matched_by_name(fit):
         (spoil(PHI, (7, 1), np.nan), T, "Phi has nan in row 7, column 1"),
         (spoil(PHI, (7, 2), -np.inf), T, "Phi has -inf in row 7, column 2"),
         (spoil(PHI, (3, 1), "n/a"), T, "Phi has 'n/a' in row 3, column 1"),
+        (spoil(PHI.astype(str), (9, 2), "#DIV/0!"), T, "Phi has '#DIV/0!' in row 9, column 2"),
+        (PHI.astype(str), T, r"'1.0' in row 0, column 0: .*astype\(float\)"),
         (spoil(PHI, (3, 1), None), T, "Phi has None in row 3"),
         (FRAME.astype("Float64").mask(FRAME.a == FRAME.a[0]), T, "Phi has <NA> in row 0"),
         (FRAME.assign(a=pd.Timestamp("2020-01-01")), T, "row 0, column 'a': .*turn dates"),
@@ -222,36 +224,56 @@ def test_a_long_fit_shows_progress_and_then_clears_it(fit, capsys, monkeypatch):
 
 bagging = partial(fit_committee, fit_tree, members=20)
 X300 = np.arange(300.0)
-MEASUREMENTS = {
-    "heights": rng.normal(170, 10, 300).round(),
-    "ages": rng.integers(18, 68, 300),
-    "counts": rng.poisson(rng.gamma(3, 2, 300)),
-    "prices": 50 * rng.integers(0, 30, 300),
-    "ranks": np.arange(300),
-    "one more value than a resample holds": np.r_[20 + np.arange(299) % 10, 99],
+AMBIGUOUS = {
+    "prices": np.resize([210_000, 260_000, 180_000], 300),
+    "scores": np.arange(300) // 6,
+    "years, as floats": 2001.0 + np.arange(300) % 12,
+    "uneven": np.repeat(range(12), [30] * 9 + [10] * 3),
+    "from minus two": np.arange(300) % 3 - 2,
+    "beyond 64 bits": np.array([10**30 * (n % 3) for n in range(300)]),
 }
-MANY_CLASSES = {
-    "from zero": np.arange(300) % 50,
-    "from one, as floats": 1.0 + np.arange(300) // 2,
-    "some never drawn": rng.integers(100, size=300),
-    "rare classes": np.r_[np.arange(20), 20 + np.arange(280) % 10],
-    "few codes": rng.choice([200, 301, 404, 500], 300),
-    "text": MEASUREMENTS["heights"].astype(str),
-    "categorical": pd.Series(MEASUREMENTS["heights"] / 100, dtype="category"),
+CLASSES = {
+    "from minus one to ten": np.arange(300) % 12 - 1.0,
+    "any two numbers": np.resize([0.5, 1e6], 300),
+    "text": (X300 // 7).astype(str),
+    "fractions as categories": pd.Series(X300 // 7 / 100, dtype="category"),
+    "intervals": pd.qcut(pd.Series(X300), 3),
+    "intervals in a table": pd.qcut(pd.Series(X300), 3).to_frame(),
+    "months": pd.Categorical(pd.period_range("2020-01", periods=3, freq="M").repeat(100)),
+    "North America": pd.Categorical(np.repeat(["EU", "NA", "SA"], 100)),
+    "mixed categories": pd.Categorical([1, 2, "many"] * 100),
 }
 
 
-@pytest.mark.parametrize("fit", [fit_tree, bagging, fit_softmax])
-@pytest.mark.parametrize("t", MEASUREMENTS.values(), ids=MEASUREMENTS)
-def test_whole_number_measurements_are_not_classes(fit, t):
-    with pytest.raises(ValueError, match="look like measurements.*criterion='squared'.*as text"):
+@pytest.mark.parametrize("fit", [fit_tree, bagging])
+@pytest.mark.parametrize("t", AMBIGUOUS.values(), ids=AMBIGUOUS)
+def test_a_tree_asks_what_other_numbers_mean(fit, t):
+    with pytest.raises(ValueError, match="criterion='squared' to predict a number, or criterion='gini'"):
         fit(X300, t)
 
 
-@pytest.mark.parametrize("t", MANY_CLASSES.values(), ids=MANY_CLASSES)
-def test_many_classes_can_be_fitted_and_bagged(t):
-    assert_array_equal(fit_tree(X300, t).predict(X300), t)
-    assert np.mean(bagging(X300, t).predict(X300) == t) > 0.8
+@pytest.mark.parametrize("t", AMBIGUOUS.values(), ids=AMBIGUOUS)
+def test_a_stated_criterion_or_a_classifier_takes_any_whole_numbers(t):
+    assert_array_equal(fit_tree(X300, t, criterion="entropy").predict(X300), t)
+    assert fit_softmax(np.ones(300), t).classes.tolist() == sorted(set(t))
+    bagged = fit_committee(partial(fit_tree, criterion="gini"), X300, t, members=2)
+    assert bagged.classes.tolist() == sorted(set(t))
+
+
+@pytest.mark.parametrize("t", CLASSES.values(), ids=CLASSES)
+def test_plain_classes_need_no_criterion(t):
+    labels = np.ravel(np.asarray(t))
+    assert_array_equal(fit_tree(X300, t).predict(X300), labels)
+    assert np.mean(bagging(X300, t).predict(X300) == labels) > 0.95
+    assert set(fit_softmax(np.ones(300), t).classes) == set(labels)
+
+
+@pytest.mark.parametrize("fit", [fit_tree, partial(fit_tree, criterion="gini"), bagging, fit_softmax])
+def test_fractions_and_missing_categories_are_never_classes(fit):
+    with pytest.raises(ValueError, match="class labels are needed.*criterion='squared'"):
+        fit(X300, X300 % 3 / 2)
+    with pytest.raises(ValueError, match="nan in row 0: it cannot be missing"):
+        fit(X300, pd.cut(X300, [0, 100, 300]))
 
 
 @pytest.mark.parametrize("fit", [fit_tree, bagging, fit_softmax, partial(fit_adaboost, rounds=2)])
@@ -284,6 +306,21 @@ def test_rows_are_never_paired_against_their_index():
     ):
         with pytest.raises(ValueError, match="same index in different orders"):
             call()
+
+
+def test_different_rows_are_not_paired_by_position():
+    with pytest.raises(ValueError, match="X and t have different indexes"):
+        fit_tree(FRAME.drop(3), pd.Series(T).drop(50))
+
+
+def test_the_name_of_a_single_column_counts():
+    for X in FRAME.a, FRAME[["a"]]:
+        tree = fit_tree(X, T)
+        for same in FRAME.a, FRAME[["a"]], FRAME.a.rename(None):
+            assert_array_equal(tree.predict(same), tree.predict(PHI[:, 1]))
+        for other in FRAME.b, FRAME[["b"]]:
+            with pytest.raises(ValueError, match=r"columns \['b'\], but the fit had \['a'\]"):
+                tree.predict(other)
 
 
 def test_named_targets_are_matched_by_name():

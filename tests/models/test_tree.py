@@ -281,7 +281,7 @@ def test_bad_use_of_a_tree():
 
 
 def test_a_short_fit_is_silent_and_prints_a_summary(capsys):
-    assert repr(fit_tree(*XOR)).split()[-7:] == ["4", "depth", "2", "error", "Σ", "Q", "0"]
+    assert repr(fit_tree(*XOR)).split()[-6:] == ["4", "depth", "2", "total", "error", "0"]
     assert capsys.readouterr() == ("", "")
 
 

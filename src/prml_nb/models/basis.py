@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dpotrf
 
-from .inputs import FloatArray
+from .arrays import FloatArray
 
 EPSILON = float(np.finfo(float).eps)
 BLOCK_SIZE = 200_000  # this many numbers stay in the processor's cache

@@ -8,16 +8,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .inputs import (
-    Columns,
-    FloatArray,
-    check_choice,
-    check_integer,
-    check_number,
-    check_same_rows,
-    read_data,
-    read_known_labels,
-)
+from .arrays import FloatArray, check_same_rows
+from .inputs import Columns, read_data
+from .labels import read_known_labels
+from .options import check_choice, check_integer, check_number
 from .progress import progress
 from .results import Result, describe
 from .splits import BLOCK, NOISE, TIE, Level, SplitSearch, midpoint, unit_of

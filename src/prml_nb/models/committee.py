@@ -7,17 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .inputs import (
-    Columns,
-    FloatArray,
-    are_declared,
-    check_integer,
-    declare,
-    look_measured,
-    read_data,
-    read_labels,
-    read_numbers,
-)
+from .arrays import FloatArray, IntArray, is_number, read_numbers
+from .inputs import Columns, read_data
+from .labels import as_categorical, read_labels
+from .options import check_integer
 from .progress import progress
 from .results import Result, describe
 
@@ -78,7 +71,8 @@ def fit_committee(
     Parameters
     ----------
     fit : function
-        ``fit(X, t)`` takes arrays and returns a new model with a ``predict`` method.
+        ``fit(X, t)`` takes arrays and returns a new model with a ``predict`` method. If t is a pandas
+        categorical, so is each resample of it.
     X : array or table, shape (N, D) or (N,)
         Inputs.
     t : array, shape (N,), or (N, outputs) for vector targets
@@ -106,25 +100,35 @@ def fit_committee(
     check_integer(members, "members", minimum=1)
     check_integer(seed, "seed", minimum=0)
     targets = read_numbers(t, "t") if np.ndim(t) == 2 and np.shape(t)[1] > 1 else read_labels(t)
-    text = targets.dtype.kind in "US"
-    data = read_data(X, t, target="labels" if text else "vectors")
-    flat, N = data.columns.width == 1 and np.ndim(X) == 1, len(targets)
-    inputs = data.X[:, 0] if flat else data.X
-    varies, classes = (targets != targets[0]).any(), np.unique(targets)
-    if len(classes) > 2 and not text and (are_declared(t) or not look_measured(targets, classes)):
-        targets = declare(targets)
+    are_numbers = targets.dtype.kind in "biuf" or all(map(is_number, targets))
+    data = read_data(X, t, target="vectors" if are_numbers else "labels")
+    flat = data.columns.width == 1 and np.ndim(X) == 1
+    inputs, categorical = data.X[:, 0] if flat else data.X, as_categorical(t)
 
     rng = np.random.default_rng(seed)
     models: list[Any] = []
-    for _ in progress(range(members), "fit_committee: member"):
-        rows = rng.integers(N, size=N)
-        while varies and (targets[rows] == targets[rows[0]]).all():
-            rows = rng.integers(N, size=N)
-        model = fit(inputs.take(rows, axis=0), targets[rows])
+    for m in progress(range(members), "fit_committee: member"):
+        rows = _resample(data.t, rng)
+        try:
+            model = fit(
+                inputs.take(rows, axis=0), targets[rows] if categorical is None else categorical[rows]
+            )
+        except ValueError as error:
+            raise ValueError(
+                f"member {m} could not be fitted to its resample, which repeats some rows of X and t and "
+                f"leaves out others: {error}"
+            ) from error
         if not hasattr(model, "predict") or (models and model is models[-1]):
             raise ValueError("fit must return a new model at each call, with a predict method")
         models.append(model)
-    votes = text or any(getattr(models[0], name, None) is not None for name in ("classes", "classes_"))
-    if votes:
-        read_data(X, t, target="labels")  # the resamples may have passed for labels although t does not
-    return Committee(tuple(models), classes if votes else None, data.columns, flat)
+    are_classifiers = any(getattr(models[0], name, None) is not None for name in ("classes", "classes_"))
+    classes = read_data(X, t, target="labels").classes if are_classifiers or not are_numbers else None
+    return Committee(tuple(models), classes, data.columns, flat)
+
+
+def _resample(t: NDArray[Any], rng: np.random.Generator) -> IntArray:
+    """Draw N rows with replacement; and again if their targets are all equal, unless all of t are."""
+    while True:
+        rows = rng.integers(len(t), size=len(t))
+        if (t[rows] != t[rows[0]]).any() or (t == t[0]).all():
+            return rows

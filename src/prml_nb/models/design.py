@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .inputs import check_digits, check_same_rows, read_matrix
+from .arrays import check_digits, check_same_rows, read_matrix
 
 
 def with_ones(X: Any, *more: Any) -> Any:

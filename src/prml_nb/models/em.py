@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .arrays import FloatArray
 from .basis import blocks, choose_basis, rounding_error
 from .experts import GateTree, log_normal, refit_lines, refit_softmax, squared_errors
 from .families import log_softmax
-from .inputs import Data, FloatArray
+from .inputs import Data
 from .progress import progress
 
 TRIAL_ITERATIONS, TRIAL_TOL = 200, 1e-6  # how far each restart runs before the best is chosen

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from .arrays import FloatArray
 from .basis import blocks
 from .families import LOG_ROOT_TWO_PI, log_softmax, multinomial, with_zero_row
-from .inputs import FloatArray
 from .newton import newton, solve
 
 NEGLIGIBLE = 1e-6  # a responsibility this small no longer holds a weight back

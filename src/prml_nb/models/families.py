@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import erfcx, log_ndtr, ndtr
 
-from .inputs import FloatArray
+from .arrays import FloatArray
 
 Terms = tuple[float, FloatArray, FloatArray]
 Family = Callable[[FloatArray, FloatArray], Terms]

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaln, ndtr
 
 from . import families
+from .arrays import FloatArray
 from .basis import choose_basis, rounding_error
-from .inputs import Columns, Data, FloatArray, check_choice, check_number, read_data
+from .inputs import Columns, Data, read_data
 from .newton import (
     LONG_TABLE,
     Ascent,
@@ -22,6 +23,7 @@ from .newton import (
     solve,
     total_of,
 )
+from .options import check_choice, check_number
 from .results import Ended, Result, describe
 
 ACTIVATIONS = {"logistic": families.logistic, "probit": families.probit}

@@ -7,23 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .arrays import FloatArray, check_same_rows, read_shaped, read_shares
 from .em import Problem, Run, Theta, best_trial, em, has_converged, log_joint, log_mixing, normalise
 from .experts import GateTree, diverges, read_gate
 from .families import log_softmax
-from .inputs import (
-    Columns,
-    Data,
-    FloatArray,
-    check_choice,
-    check_integer,
-    check_number,
-    check_same_rows,
-    read_data,
-    read_known_labels,
-    read_shaped,
-    read_shares,
-)
+from .inputs import Columns, Data, read_data
+from .labels import read_known_labels
 from .newton import check_size
+from .options import check_choice, check_integer, check_number
 from .results import Ended, Result, describe
 
 

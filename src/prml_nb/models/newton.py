@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv
 
+from .arrays import FloatArray
 from .basis import BLOCK_SIZE, blocks
 from .families import Family
-from .inputs import FloatArray
 from .progress import progress
 
 MAX_STEPS = 200

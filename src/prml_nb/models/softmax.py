@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .arrays import FloatArray
 from .basis import choose_basis
 from .families import log_softmax, multinomial, with_zero_row
-from .inputs import Columns, FloatArray, check_number, read_data
+from .inputs import Columns, read_data
 from .newton import check_size, describe_ending, first_guess, newton, total_of
+from .options import check_number
 from .results import Ended, Result, describe
 
 SEPARATION = (

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .inputs import FloatArray, IntArray
+from .arrays import FloatArray, IntArray
 
 TIE = 1e-11  # values closer than this, relative to their size, are equal: rounding must not choose
 NOISE = 1e-14  # what rounding can leave of terms that should cancel, and whose sizes add up to one

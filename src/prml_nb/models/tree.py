@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .inputs import Columns, FloatArray, IntArray, check_choice, check_integer, check_number, read_data
+from .arrays import FloatArray, IntArray, is_number
+from .inputs import Columns, read_data
+from .labels import as_categorical
+from .options import check_choice, check_integer, check_number
 from .progress import progress
 from .results import Result, describe
 from .splits import BLOCK, TIE, TINY, Level, SplitSearch, midpoint, unit_of, xlogx
@@ -157,7 +160,7 @@ class Tree(Result):
     def summary(self) -> str:
         kind = "Regression" if self.classes is None else "Classification"
         rows = {"criterion": self.criterion, "classes": self.classes, "leaves": self.n_leaves}
-        return describe(f"{kind} tree", rows | {"depth": self.depth, "error Σ Q": self.cost()})
+        return describe(f"{kind} tree", rows | {"depth": self.depth, "total error": self.cost()})
 
     @cached_property
     def _is_leaf(self) -> NDArray[np.bool_]:
@@ -191,7 +194,7 @@ def fit_tree(
     X: ArrayLike,
     t: ArrayLike,
     *,
-    criterion: str = "gini",
+    criterion: str | None = None,
     max_depth: int | None = None,
     weights: ArrayLike | None = None,
 ) -> Tree:
@@ -207,10 +210,10 @@ def fit_tree(
     X : array or table, shape (N, D) or (N,)
         Inputs.
     t : array, shape (N,)
-        Labels of up to 256 classes, or numbers for ``criterion="squared"``. Labels that look like
-        measurements are refused; text and pandas categoricals always count as classes.
-    criterion : {"gini", "entropy", "squared"}
-        The Gini index Σ p(1 - p) (14.33), the cross-entropy -Σ p ln p (14.32), or squared error.
+        Labels of up to 256 classes, or numbers for ``criterion="squared"``.
+    criterion : {"gini", "entropy", "squared"}, optional
+        The Gini index Σ p(1 - p) (14.33), the cross-entropy -Σ p ln p (14.32), or squared error. It may be
+        left out if t holds text, categories, two numbers, or whole numbers from -1 to 10: it is then "gini".
     max_depth : int, optional
         The most splits on the way to a leaf. By default there is no limit.
     weights : array, shape (N,), optional
@@ -230,11 +233,13 @@ def fit_tree(
     >>> fit_tree([1, 2, 3], ["ash", "ash", "oak"]).nodes[0].threshold
     2.5
     """
-    check_choice(criterion, "criterion", ("gini", "entropy", "squared"))
+    if criterion is not None:
+        check_choice(criterion, "criterion", ("gini", "entropy", "squared"))
     if max_depth is not None:
         check_integer(max_depth, "max_depth", minimum=0)
     regression = criterion == "squared"
     data = read_data(X, t, weights, target="numbers" if regression else "labels")
+    criterion = criterion or _default_criterion(t, data.classes)
     if len(data.classes) > MAX_CLASSES:
         raise ValueError(
             f"t holds {len(data.classes)} classes, and the limit is {MAX_CLASSES}; "
@@ -258,6 +263,18 @@ def fit_tree(
             impurity = terms.sum(axis=0)
     classes, links = None if regression else data.classes, _link(data.X, splits, depths)
     return Tree(criterion, classes, data.columns, *links, depths, mean.T.copy(), weight, impurity)
+
+
+def _default_criterion(t: Any, classes: NDArray[Any]) -> str:
+    """Return "gini", unless t holds numbers that could as well be measurements."""
+    if len(classes) > 2 and is_number(classes[0]) and as_categorical(t) is None:
+        low, high = classes[[0, -1]]
+        if low < -1 or high > 10:
+            raise ValueError(
+                f"t holds {len(classes)} different numbers from {low} to {high}. Pass criterion='squared' to "
+                "predict a number, or criterion='gini' if they are classes"
+            )
+    return "gini"
 
 
 def _grow(
