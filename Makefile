@@ -10,11 +10,15 @@ VENV_FITS := $(shell $(BIN)/python $(NEW_ENOUGH) && \
 	[ "$$($(BIN)/python -V)" = "$$($(or $(PYTHON),$(BIN)/python) -V 2>&1)" ] && echo yes)
 PYTHON ?= python3
 
-.PHONY: book test lint lab page shots bench clean venv
+.PHONY: book pdf test lint lab page shots bench clean venv
 
 book: $(BOOK_TOOLS)
 	$(BIN)/jupyter-book build --warningiserror --keep-going .
 	@echo "Open file://$(CURDIR)/_build/html/index.html"
+
+pdf: export PRML_NB_PDF := prml-checked.pdf
+pdf: $(TEST_TOOLS) book
+	$(BIN)/python -m tools.pdf _build/html/$(PRML_NB_PDF)
 
 test: lint book
 	$(PYTEST) --dist worksteal --doctest-modules src tests

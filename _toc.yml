@@ -47,6 +47,8 @@ parts:
   - caption: Reference
     chapters:
       - file: book/reference/your_own_algebra
+      - file: book/reference/numbers
+      - file: book/reference/problems
       - file: book/reference/proved
       - file: book/reference/corrections
       - file: book/reference/notation

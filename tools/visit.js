@@ -14,6 +14,8 @@ window.audit = {
     await MathJax.startup.promise;
     await this.painted();
     await document.fonts.ready;
+    await this.painted(); // the page fits its formulas in the frame after a change
+    await this.painted();
     for (const animation of document.getAnimations()) animation.finish();
     // The theme takes a moment to let the keyboard reach a box that scrolls.
     await this.until(() => this.all(':is(pre, .pst-scrollable-table-container)[tabindex="-1"]').every((e) => e.scrollWidth <= e.clientWidth));
@@ -40,18 +42,43 @@ window.audit = {
     const article = document.querySelector("article").cloneNode(true);
     for (const e of this.all("pre, code, script, style, mjx-container, .sig", article)) e.remove();
     for (const [raw] of article.textContent.matchAll(/.{0,30}(\$|\\[a-zA-Z([]).{0,40}/g)) faults.push(`raw TeX: ${raw}`);
-    for (const e of this.all("article :is(.math, :has(.math))"))
-      if (e.scrollWidth > e.clientWidth + 2 && /hidden|clip/.test(getComputedStyle(e).overflowX)) faults.push(`cut off: ${this.tex(e)}`);
+    faults.push(...this.cutOff());
     const { scrollWidth, clientWidth } = document.documentElement;
     if (scrollWidth > clientWidth) faults.push(`sideways scroll: ${scrollWidth} px of content in ${clientWidth} px`);
     return faults;
   },
 
-  // Equations and tables that scroll in their own box.
+  // Formulas that reach past a box around them, and other boxes that scroll with no sign. A formula in a
+  // table that scrolls has to be whole in its own cell.
+  cutOff() {
+    const faults = [];
+    for (const math of this.all("article mjx-math").filter((math) => math.checkVisibility())) {
+      const edges = [math, ...this.all(".prml-run", math)].map((part) => part.getBoundingClientRect());
+      const [left, right] = [Math.min(...edges.map((edge) => edge.left)), Math.max(...edges.map((edge) => edge.right))];
+      const outermost = math.closest("td, th, article");
+      for (let box = math.closest("mjx-container").parentElement; outermost.contains(box); box = box.parentElement) {
+        const room = box.getBoundingClientRect();
+        const lost = Math.round(Math.max(right - room.right, room.left - left));
+        if (box.clientWidth && lost > 2) {
+          faults.push(`cut off by ${lost} px in a window of ${innerWidth} px: ${this.tex(math.closest("mjx-container").parentElement)}`);
+          break;
+        }
+      }
+    }
+    for (const box of this.scrolling().filter((box) => !box.matches(".prml-scrolls, textarea, input")))
+      faults.push(`scrolls with no sign in a window of ${innerWidth} px: ${box.textContent.slice(0, 80)}`);
+    return faults;
+  },
+
+  scrolling() {
+    return this.all("article :not(mjx-container *, svg *)").filter(
+      (e) => e.scrollWidth > e.clientWidth + 2 && /auto|scroll/.test(getComputedStyle(e).overflowX),
+    );
+  },
+
+  // Tables and printed output that scroll in their own box.
   overflowing() {
-    return this.all("article :not(pre, mjx-container *, svg *)")
-      .filter((e) => e.scrollWidth > e.clientWidth + 2 && /auto|scroll/.test(getComputedStyle(e).overflowX))
-      .map((e) => `${e.scrollWidth - e.clientWidth} px too wide: ${this.tex(e) || e.textContent.slice(0, 80)}`);
+    return this.scrolling().map((e) => `${e.scrollWidth - e.clientWidth} px too wide: ${e.textContent.slice(0, 80)}`);
   },
 
   // Leave each formula's box, but empty. Its glyphs are hidden from screen readers, yet take most of axe's time.

@@ -3,9 +3,11 @@
 import os
 import shutil
 from pathlib import Path
+from typing import Literal
 
 from playwright.sync_api import Browser, ConsoleMessage, ViewportSize
 
+Media = Literal["screen", "print"]
 WIDE: ViewportSize = {"width": 1440, "height": 1000}
 PHONE: ViewportSize = {"width": 375, "height": 740}
 
@@ -17,11 +19,14 @@ def find_chromium() -> str | None:
 class Visit:
     """A tab that has loaded ``url``, with its mathematics typeset and its figures live."""
 
-    def __init__(self, browser: Browser, url: str, site: str, size: ViewportSize = WIDE):
+    def __init__(
+        self, browser: Browser, url: str, site: str, size: ViewportSize = WIDE, media: Media = "screen"
+    ):
         self.site = site
         self.errors: list[str] = []
         self.requests: list[str] = []
         self.page = page = browser.new_page(viewport=size, color_scheme="light", reduced_motion="reduce")
+        page.emulate_media(media=media)
         page.add_init_script(path=Path(__file__).with_suffix(".js"))
         page.on("pageerror", lambda error: self.errors.append(f"script error: {error}"))
         page.on("console", self.note_message)
@@ -34,7 +39,7 @@ class Visit:
             self.errors.append(f"console error: {message.text} {message.location['url']}")
 
     def faults(self) -> list[str]:
-        """Script errors, outside requests, broken or raw TeX, and sideways scroll."""
+        """Script errors, outside requests, broken, raw or cut-off TeX, and sideways scroll."""
         outside = [url for url in self.requests if not url.startswith((self.site, "data:", "blob:"))]
         return (
             self.errors

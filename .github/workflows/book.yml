@@ -24,6 +24,7 @@ jobs:
           cache: pip
           cache-dependency-path: requirements*.txt
       - run: .ci/run
+      - run: make pdf
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -1,11 +1,17 @@
 """Fixtures of the browser tests. No other test needs Playwright."""
 
 import os
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tools.visit import find_chromium
+from tools.visit import WIDE, Visit, find_chromium
+
+BUILD = Path(__file__).parents[2] / "_build"
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +23,24 @@ def browser():
         stop("The browser tests need Chromium: put `chromium` on the PATH, or set CHROMIUM to its path.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(scope="session")
+def site():
+    assert (BUILD / "html" / "index.html").exists(), "Run `make book` first."
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=BUILD)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/html/"
+        server.shutdown()
+
+
+@pytest.fixture
+def visit(browser, site):
+    yield lambda name, size=WIDE, site=site: Visit(browser, f"{site}{name}.html", site, size)
+    for context in browser.contexts:
+        context.close()

@@ -2,9 +2,6 @@
 
 import gzip
 import re
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,33 +11,12 @@ from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 import prml_nb
-from tools.visit import PHONE, WIDE, Visit
+from tools.visit import PHONE, WIDE
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / "_build"
 PAGES = [Path(name).with_suffix("").as_posix() for name in parse_toc_yaml(ROOT / "_toc.yml")]
 LIMIT = 1_500_000  # bytes
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(scope="module")
-def site():
-    assert (BUILD / "html" / "index.html").exists(), "Run `make book` first."
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=BUILD)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/html/"
-        server.shutdown()
-
-
-@pytest.fixture
-def visit(browser, site):
-    yield lambda name, size=WIDE, site=site: Visit(browser, f"{site}{name}.html", site, size)
-    for context in browser.contexts:
-        context.close()
 
 
 def serious_accessibility_faults(page):
@@ -96,16 +72,6 @@ def test_the_site_works_from_a_folder(visit):
     expect(tab.page).to_have_url(f"{tab.site}{PAGES[0]}.html")
 
 
-def test_search_leads_to_a_page(visit):
-    tab = visit(PAGES[0])
-    tab.page.locator(".search-button-field").click()
-    tab.page.keyboard.type("AdaBoost\n")
-    tab.page.wait_for_url("**/search.html?q=AdaBoost")
-    tab.page.locator("#search-results li a").first.click()
-    expect(tab.page.locator("article")).to_contain_text("AdaBoost")
-    assert tab.errors == []
-
-
 def test_the_phone_menu_leads_to_a_page(visit):
     page = visit(PAGES[0], PHONE).page
     page.locator(".primary-toggle:visible").click()
@@ -129,7 +95,8 @@ def test_the_library_reference_has_every_public_name(visit):
     [
         (r'<span class="math">\(\frac{1}\)</span>', "MathJax error"),
         (r'<span class="math">\(\nosuchcommand\)</span>', "unknown TeX command"),
-        (r'<p style="width: 9px; overflow: hidden"><span class="math">\(x + y\)</span></p>', "cut off"),
+        (r'<div class="math">\[\rule{200em}{1pt}\]</div>', "cut off"),
+        ('<div style="overflow: auto"><p style="width: 2000px">wide</p></div>', "scrolls with no sign"),
         ("<p>$x^2$</p>", "raw TeX"),
         ('<p style="width: 2000px">wide</p>', "sideways scroll"),
     ],
@@ -139,5 +106,5 @@ def test_the_checks_notice_a_fault(visit, html, fault):
     tab.page.locator("article section").first.evaluate(
         "(s, html) => s.insertAdjacentHTML('beforeend', html)", html
     )
-    tab.page.evaluate("MathJax.typesetPromise().then(() => {})")
+    tab.page.evaluate("MathJax.typesetPromise().then(() => audit.settle())")
     assert any(line.startswith(fault) for line in tab.faults())

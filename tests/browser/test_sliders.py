@@ -164,6 +164,25 @@ def test_on_a_phone_text_is_readable_and_the_slider_stays_with_each_panel(visit,
         expect(page.get_by_role("slider")).to_be_in_viewport(ratio=0.99)
 
 
+def test_on_a_phone_play_brings_the_panel_that_moves_into_view(visit):
+    def draw(moving, still, marker, step):
+        moving.plot(np.sin(np.arange(50) * step))
+        marker.plot(step, 0, "o")
+        marker.set_xlim(0, 4)
+        label(moving, still, marker)
+
+    html = figure_html(Frames(draw, {"step": Player(range(1, 4), "step")}), "A caption.", "Axes.")
+    page = visit(html + '<p style="height: 500px">', **PHONE)
+    page.locator("form").evaluate(
+        "form => scrollBy(0, form.parentElement.getBoundingClientRect().bottom - 400)"
+    )
+    moving = page.locator(".prml-panels > svg").first
+    expect(moving).not_to_be_in_viewport()
+    page.get_by_role("button", name="Play").tap()
+    expect(moving).to_be_in_viewport(ratio=0.99)
+    expect(page.get_by_role("slider")).to_be_in_viewport(ratio=0.99)
+
+
 x, y = np.meshgrid(np.linspace(0, 1, 40), np.linspace(0, 1, 40))
 points = np.random.default_rng(0).random((30, 2))
 ARTISTS = {

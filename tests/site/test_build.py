@@ -16,7 +16,8 @@ STEP = '<div class="prml-step" data-status="{}" data-statement="a &lt; b" data-r
 
 
 def write_notebook(book, code):
-    notebook = new_notebook(cells=[new_markdown_cell("# Lemma\n\n## Your turn"), new_code_cell(code)])
+    slip = new_markdown_cell("A slip.", id="slip-of-sign")
+    notebook = new_notebook(cells=[new_markdown_cell("# Lemma\n\n## Your turn"), slip, new_code_cell(code)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     nbformat.write(notebook, book / "lemma.ipynb")
 
@@ -35,7 +36,9 @@ def book(tmp_path):
     shutil.copy(ROOT / "_config.yml", book)
     shutil.copy(ROOT / "book" / "reference" / "proved.ipynb", book)
     (book / "_toc.yml").write_text("format: jb-book\nroot: index\nchapters: [{file: lemma}, {file: proved}]")
-    (book / "index.md").write_text("# Front\n\n[Try it](lemma.ipynb#Your-turn)")
+    (book / "index.md").write_text(
+        "# Front\n\n[Try it](lemma.ipynb#Your-turn) [Slip](lemma.ipynb#cell-id=slip-of-sign)"
+    )
     return book
 
 
@@ -94,14 +97,17 @@ def test_what_is_proved_follows_the_notebook(book):
     listing = read(book, "proved").select_one(".prml-proved")
     assert listing.a["href"] == "lemma.html"
     assert listing.summary.text == "2 proved"
-    assert [item.text for item in listing.select("ul li")] == [r"<b>Jensen, \(f\)\[a < b\]"]
+    assumed = listing.select_one(".prml-assumed")
+    assert " ".join(assumed.text.split()) == r"Step 4. <b>Jensen, \(f\) \[a < b\]"
     assert read(book, "index").find("a", string="Try it")["href"] == "lemma.html#your-turn"
+    assert read(book, "index").find("a", string="Slip")["href"] == "lemma.html#slip-of-sign"
+    assert read(book, "lemma").find(id="slip-of-sign").find_next().text == "A slip."
 
     write_steps(book, ("proved", ""))
     assert build(book).returncode == 0
     listing = read(book, "proved").select_one(".prml-proved")
     assert listing.summary.text == "1 proved"
-    assert not listing.select("ul li")
+    assert not listing.select(".prml-assumed")
 
 
 def test_buttons_need_a_repository_and_show_no_token(book):

@@ -5,6 +5,6 @@ from sphinx.util.typing import ExtensionMetadata
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for part in ("assets", "execution", "markdown", "proved", "reference", "repository"):
+    for part in ("assets", "derived", "downloads", "execution", "markdown", "reference", "repository"):
         app.setup_extension(f"{__name__}.{part}")
     return {}

@@ -16,6 +16,10 @@ def add_assets(app: Sphinx, config: Config) -> None:
     config.html_static_path = [*map(str, STATIC_FOLDERS), *config.html_static_path]
     config.html_favicon = config.html_favicon or str(HERE / "static" / "icon.svg")
     config.mathjax_path = "mathjax/tex-chtml-full.js"
+    config.mathjax3_config = config.mathjax3_config or {}
+    menu = {"settings": {"inTabOrder": False}}  # or every formula is a stop for the Tab key
+    config.mathjax3_config.setdefault("options", {}).setdefault("menuOptions", menu)
+    config.html_theme_options.setdefault("primary_sidebar_end", ["book-pdf.html"])
     for folder in STATIC_FOLDERS:
         for style in sorted(folder.glob("*.css")):
             app.add_css_file(style.name, priority=900)  # after the theme's

@@ -1,7 +1,9 @@
 """Make a Markdown cell mean on the site what it means in JupyterLab."""
 
+from pathlib import Path
 from typing import Any
 
+import nbformat
 from docutils import nodes
 from myst_parser.mdit_to_docutils.base import default_slugify
 from sphinx.addnodes import pending_xref
@@ -18,6 +20,9 @@ class AsInJupyter(SphinxTransform):
             if not math["nowrap"]:
                 math["nowrap"] = True
                 math[:] = [nodes.Text(rf"\[{math.astext()}\]")]
+        for slip in self.env.temp_data.get("slips", []):  # MyST links only to what it has in this table
+            slugs = self.env.metadata[self.env.docname].setdefault("myst_slugs", {})
+            slugs[default_slugify(f"cell-id={slip}")] = (None, slip, "")
         # JupyterLab names a heading #Your-turn, and MyST names it #your-turn.
         for xref in self.document.findall(pending_xref):
             if xref.get("reftargetid"):
@@ -27,5 +32,17 @@ class AsInJupyter(SphinxTransform):
                 link["refuri"] = "#" + default_slugify(link["refuri"][1:])
 
 
+def anchor_slips(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Anchor each Markdown cell whose id starts with "slip-". JupyterLab knows it as #cell-id=slip-..."""
+    if Path(app.env.doc2path(docname)).suffix == ".ipynb" and '"slip-' in source[0]:
+        notebook = nbformat.reads(source[0], as_version=4)
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown" and cell.get("id", "").startswith("slip-"):
+                cell.source = f'<div id="{cell.id}"></div>\n\n{cell.source}'
+                app.env.temp_data.setdefault("slips", []).append(cell.id)
+        source[0] = nbformat.writes(notebook)
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("source-read", anchor_slips)
     app.add_transform(AsInJupyter)

@@ -61,11 +61,27 @@ def read_numpy_style(
     app: Sphinx, what: str, name: str, obj: object, options: object, lines: list[str]
 ) -> None:
     # Loaded as an extension, napoleon would take all before a colon in a property's docstring for its type.
-    style = napoleon.Config(napoleon_use_ivar=True, napoleon_use_rtype=False)
+    # Only as plain lists do parameters and attributes that share a line keep their names.
+    style = napoleon.Config(
+        napoleon_custom_sections=[("Attributes", "params_style")],
+        napoleon_use_param=False,
+        napoleon_use_rtype=False,
+    )
     lines[:] = napoleon.NumpyDocstring(lines, style).lines()  # type: ignore[arg-type]
+
+
+def hide_constructor(app: Sphinx, what: str, name: str, obj: type, *_: object) -> tuple[str, None] | None:
+    """Readers get a result from a function, so the fields that build one, some private, are not for them."""
+    if what != "class":
+        return None
+    functions = filter(inspect.isfunction, (getattr(prml_nb, name) for name in dir(prml_nb)))
+    is_result = any(obj in result_classes(function) for function in functions)
+    has_private_field = any(name.startswith("_") for name in getattr(obj, "__dataclass_fields__", ()))
+    return ("", None) if is_result or has_private_field else None
 
 
 def setup(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("autodoc-process-docstring", read_numpy_style)
+    app.connect("autodoc-process-signature", hide_constructor)
     app.add_directive("public-names", PublicNames)

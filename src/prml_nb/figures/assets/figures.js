@@ -37,6 +37,24 @@
     return [inputs.findIndex((input) => input.checked), inputs.length];
   }
 
+  // How much of a panel's markup is new from one frame to another.
+  const change = (from, to) => to.filter((part, i) => part !== from[i]).join("").length;
+
+  // Where panels are stacked, the controls can be in view while no panel that moves much is.
+  function bringIntoView(panels, first, last, controls) {
+    const changes = panels.map((_, i) => change(first[i], last[i]) + change(last[i], first[i]));
+    const most = Math.max(...changes);
+    const bottom = Math.min(innerHeight, controls.getBoundingClientRect().top);
+    const isInView = (panel) => {
+      const box = panel.getBoundingClientRect();
+      return box.top > 0 && box.bottom - box.height / 5 < bottom;
+    };
+    if (panels.some((panel, i) => changes[i] >= most / 2 && isInView(panel))) return;
+    const panel = panels[changes.indexOf(most)];
+    panel.style.scrollMarginBottom = `${controls.offsetHeight + 8}px`;
+    panel.scrollIntoView({ block: "nearest" });
+  }
+
   function connectPlayer(play, show) {
     const slider = play.parentElement.querySelector("input");
     let timer = null;
@@ -73,10 +91,17 @@
     const form = figure.querySelector(".prml-controls");
     const controls = [...figure.querySelectorAll(".prml-control")];
     const targets = figure.querySelectorAll(".prml-panels > svg, .prml-readout");
-    const show = () => {
-      const index = controls.map(readControl).reduce((flat, [i, size]) => flat * size + i, 0);
-      frames[index].forEach((parts, i) => patch(targets[i], parts));
-    };
+    const frameAt = (positions) => frames[positions.reduce((flat, [i, size]) => flat * size + i, 0)];
+    const show = () => frameAt(controls.map(readControl)).forEach((parts, i) => patch(targets[i], parts));
+    form.addEventListener("click", ({ target }) => {
+      const isStacked = getComputedStyle(form).position === "sticky";
+      if (!isStacked || !target.matches("button, [type=radio]")) return;
+      const positions = controls.map(readControl);
+      const moved = controls.indexOf(target.closest(".prml-control"));
+      const size = positions[moved][1];
+      const [first, last] = [0, size - 1].map((end) => frameAt(positions.with(moved, [end, size])));
+      bringIntoView([...figure.querySelectorAll(".prml-panels > svg")], first, last, form);
+    });
     form.addEventListener("input", show);
     form.addEventListener("submit", (event) => event.preventDefault());
     // The theme turns the page on an arrow key.

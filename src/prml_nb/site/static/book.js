@@ -1,12 +1,17 @@
 // Browsers break lines on either side of a formula. Move its punctuation inside, where book.css forbids breaks.
 function attachPunctuation(root) {
+  const wrapped = (text) => {
+    const span = Object.assign(document.createElement("span"), { className: "prml-punctuation" });
+    span.append(text);
+    return span;
+  };
   for (const math of root.querySelectorAll("span.math")) {
     const { previousSibling: before, nextSibling: after } = math;
-    if (before instanceof Text && /[([“‘]$/.test(before.data)) math.prepend(before.splitText(before.length - 1));
+    if (before instanceof Text && /[([“‘]$/.test(before.data)) math.prepend(wrapped(before.splitText(before.length - 1)));
     const tail = after instanceof Text && after.data.match(/^[-,.;:?!)\]’”]\S*/);
     if (tail) {
       after.splitText(tail[0].length);
-      math.append(after);
+      math.append(wrapped(after));
     }
   }
 }
@@ -32,7 +37,9 @@ addEventListener("beforeprint", () => {
   addEventListener("afterprint", () => (settings.theme = theme), { once: true });
 });
 
-// The theme leaves the arrows of its menu without a name for screen readers.
-for (const arrow of document.querySelectorAll(".bd-sidenav summary")) {
-  arrow.ariaLabel = `Pages of ${arrow.closest("li").querySelector("a").textContent}`;
-}
+// The buttons of the problem sheet.
+document.querySelector(".prml-sheet-tools")?.addEventListener("click", ({ target: { dataset } }) => {
+  if ("print" in dataset) print();
+  if (!dataset.tick) return;
+  for (const box of document.querySelectorAll(".prml-sheet h2 input")) box.checked = dataset.tick === "all";
+});
