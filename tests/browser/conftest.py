@@ -7,9 +7,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tools.visit import WIDE, Visit, find_chromium
+pytest.importorskip("playwright")
+
+from playwright.sync_api import sync_playwright  # noqa: E402
+
+from tools.visit import WIDE, Visit, find_chromium  # noqa: E402
 
 BUILD = Path(__file__).parents[2] / "_build"
 

@@ -9,8 +9,11 @@ from bs4 import BeautifulSoup
 from IPython.display import HTML
 
 JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-STYLE = "<style>.prml-built dt.sig { float: none; width: auto; margin-top: 1em; font-family: monospace }\
-.prml-built dd { float: none; width: auto; padding-left: 1.5em }</style>"
+STYLE = """<style>
+.prml-built dl :is(dt, dd) { float: none; width: auto; }
+.prml-built dl dd { padding-left: 1.5em; }
+.prml-built dt.sig { margin-top: 1em; font-family: monospace; }
+</style>"""
 
 
 def built_page(notebook: str, alone: bool = False) -> HTML:

@@ -8,7 +8,8 @@ window.fitFormulas = (() => {
   const undo = []; // what takes each fitting back, when the width changes
   const widthOf = (element) => element.getBoundingClientRect().width;
   const fontSizeOf = (element) => parseFloat(getComputedStyle(element).fontSize);
-  const visible = (selector) => [...article.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+  const isShown = (element) => element.checkVisibility?.() ?? element.offsetParent; // older phones lack the first
+  const visible = (selector) => [...article.querySelectorAll(selector)].filter(isShown);
 
   // The width of the narrowest box around an element. `known` holds the answers so far.
   function roomIn(element, known) {
