@@ -55,3 +55,4 @@ from .symbolic import rank as rank
 from .symbolic import result as result
 from .symbolic import show as show
 from .symbolic import step as step
+from .symbolic.marking import mark as mark

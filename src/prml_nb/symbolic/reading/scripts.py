@@ -1,0 +1,150 @@
+"""Attach subscripts and superscripts: as indices, as part of a name, or as a power."""
+
+import re
+from dataclasses import replace
+
+from .tree import NONE, Node, Unreadable, walk
+
+OPERATORS = ("FUNCTION", "BIG", "PARTIAL", "NABLA")
+
+
+def attach_scripts(trees: list[Node]) -> list[Node]:
+    """Replace each factor by a "name", or by a "raised", "factorial", "at" or "entry" around its base.
+
+    An operator keeps its kind, and its parts become its subscript and its superscript.
+    """
+    labelled = {
+        factor.parts[0].text
+        for factor in walk(trees, "factor")
+        for script in factor.parts[1:]
+        if script.parts[-1].kind == "bracket" and script.parts[-1].parts[0].text == "{"
+        if _iteration(contents(script.parts[-1])[0])
+    }
+    return [_Scripts(labelled).attach(tree) for tree in trees]
+
+
+def contents(bracket: Node) -> tuple[Node, ...]:
+    """Return what a bracket holds, with any commas and bars between."""
+    return bracket.parts[1].parts
+
+
+def unbraced(node: Node, brackets: str = "{") -> Node:
+    while node.kind == "bracket" and node.parts[0].text in brackets and len(contents(node)) == 1:
+        node = contents(node)[0]
+    return node
+
+
+def _iteration(node: Node) -> str:
+    """Return the text of a superscript such as (m), (m+1) or (2), which counts rounds or layers."""
+    if node.kind != "bracket" or node.parts[0].text != "(":
+        return ""
+    text = "".join(token.text or "?" for token in walk([node.parts[1]]) if not token.parts)
+    return f"({text})" if re.fullmatch(r"\d+|(\\?[A-Za-z]+)([-+]\d+)?", text) and _is_short(node) else ""
+
+
+def _is_short(node: Node) -> bool:
+    return len(list(walk([node], "NAME"))) <= 1 and not any(walk([node], "FUNCTION", "run"))
+
+
+class _Scripts:
+    def __init__(self, labelled: set[str]) -> None:
+        self.labelled = labelled  # letters written with ^{(m)}, on which a plain ^(m) means the same
+
+    def attach(self, node: Node) -> Node:
+        if node.kind == "factor":
+            return self.factor(node.parts[0], list(node.parts[1:]))
+        if node.kind == "integral":
+            sign, *rest = node.parts
+            end = next(i for i, part in enumerate(rest) if part.kind == "DIFFERENTIAL")
+            limits = self.operator(sign, rest[: end - 1]).parts
+            variable = self.factor(rest[end + 1], rest[end + 2 :])
+            return node.make("integral", self.attach(rest[end - 1]), variable, *limits)
+        if node.kind in ("NAME", *OPERATORS):
+            return self.factor(node, [])
+        return node.map(self.attach)
+
+    def factor(self, atom: Node, scripts: list[Node]) -> Node:
+        if atom.kind in OPERATORS:
+            return self.operator(atom, scripts)
+        base = replace(atom, kind="name") if atom.kind == "NAME" else self.attach(atom)
+        if scripts and unbraced(base).kind == "name":  # {\bf x}_n
+            base = replace(unbraced(base), spaced=base.spaced)
+        powers: list[list[Node]] = []  # each is a script, and any further scripts of its own
+        for script in scripts:
+            mark = script.parts[0]
+            if powers and self.belongs_to_exponent(base, powers[-1], script):
+                powers[-1].append(script)
+            elif mark.kind == "SUB" and base.kind == "name" and not base.parts:
+                base = replace(base, parts=self.subscripts(script.parts[1]))
+            elif base.kind == "name" and (label := self.label(base, script)):
+                base = replace(base, text=_labelled(base.text, label))
+            else:
+                powers.append([script])
+        for script, *further in powers:
+            base = self.apply(base, script, further)
+        return base
+
+    def belongs_to_exponent(self, base: Node, power: list[Node], script: Node) -> bool:
+        """The k of e^a_k belongs to the a, and the 2 of e^-x^2 to the x; but x^2_n is the square of x_n."""
+        caret, exponent = power[0].parts[0], power[0].parts[-1]
+        if caret.kind != "SUP" or exponent.kind not in ("NAME", "NUMBER"):
+            return False
+        if script.parts[0].kind == "SUB":
+            has_room = base.kind == "name" and not base.parts and base.text != "e"
+            return exponent.kind == "NAME" and (caret.text == "**" or not has_room)
+        return script.parts[0].kind == "SUP"
+
+    def label(self, name: Node, script: Node) -> str:
+        mark, argument = script.parts[0], script.parts[-1]
+        if mark.kind == "PRIME" or (mark.kind == "SUP" and argument.is_a("LABEL", "'")):
+            return "'"
+        if mark.kind != "SUP" or len(script.parts) > 2:
+            return ""
+        if argument.kind == "LABEL":
+            return argument.text if argument.text != "T" else ""
+        if name.text == "e" or mark.text == "**":
+            return ""
+        is_braced = argument.kind == "bracket" and argument.parts[0].text == "{"
+        return _iteration(unbraced(argument)) if is_braced or name.text in self.labelled else ""
+
+    def apply(self, base: Node, script: Node, further: list[Node]) -> Node:
+        mark, argument = script.parts[0], script.parts[-1]
+        if mark.kind == "BANG":
+            return base.make("factorial", base)
+        if mark.kind == "PRIME":
+            raise Unreadable(mark.place, "write a derivative as d/dx (...), and a transpose as ^T")
+        if mark.kind in ("SUB", "AT"):
+            point = unbraced(self.attach(argument), "{(")
+            if mark.kind == "AT" or point.kind == "relation":
+                return base.make("at", base, point)
+            if base.kind != "bracket":
+                raise Unreadable(mark.place, "write several indices in one pair of braces, as in t_{nk}")
+            return base.make("entry", base, *self.subscripts(argument))
+        exponent = self.factor(argument, further)
+        if len(script.parts) == 3:
+            exponent = exponent.make("add", script.parts[1], exponent)
+        typed_bare = argument.kind != "bracket" and mark.text == "^"
+        return base.make("raised", base, exponent, text="bare" * typed_bare)
+
+    def operator(self, atom: Node, scripts: list[Node]) -> Node:
+        found = {"SUB": NONE, "SUP": NONE}
+        for script in scripts:
+            mark, *signs, argument = script.parts if len(script.parts) > 1 else (*script.parts, NONE)
+            if found.get(mark.kind) is not NONE:
+                raise Unreadable(mark.place, r"write limits as \sum_{n=1}^N, and a derivative as d/dx (...)")
+            argument = unbraced(self.attach(argument), "{")
+            found[mark.kind] = argument.make("add", *signs, argument) if signs else argument
+        return replace(atom, parts=tuple(found.values()))
+
+    def subscripts(self, argument: Node) -> tuple[Node, ...]:
+        """Split nk, ``n k`` and ``n,k`` into two subscripts, but leave n+1 as one."""
+        argument = unbraced(self.attach(argument))
+        items = contents(argument) if argument.kind == "bracket" else (argument,)
+        items = tuple(item for item in items if item.kind != "COMMA")
+        return tuple(part for item in items for part in (item.parts if item.kind == "run" else (item,)))
+
+
+def _labelled(text: str, label: str) -> str:
+    if label == "'":
+        return text.replace("^", "'^") if "^" in text else text + "'"
+    return f"{text[:-1]} {label}}}" if "^" in text else f"{text}^{{{label}}}"
