@@ -1,6 +1,8 @@
 BIN := .venv/bin
 BOOK_TOOLS := .venv/requirements.installed
 TEST_TOOLS := .venv/requirements-test.installed
+BIOME := tools/biome/node_modules/.bin/biome
+PORT ?= 8000
 PYTEST := $(BIN)/pytest -q -ra -n auto
 export OPENBLAS_NUM_THREADS ?= 1
 
@@ -10,11 +12,14 @@ VENV_FITS := $(shell $(BIN)/python $(NEW_ENOUGH) && \
 	[ "$$($(BIN)/python -V)" = "$$($(or $(PYTHON),$(BIN)/python) -V 2>&1)" ] && echo yes)
 PYTHON ?= python3
 
-.PHONY: book pdf test lint lab page shots bench clean venv
+.PHONY: book serve pdf test lint lab page shots bench clean venv
 
 book: $(BOOK_TOOLS)
 	$(BIN)/jupyter-book build --warningiserror --keep-going .
-	@echo "Open file://$(CURDIR)/_build/html/index.html"
+	@echo "Read file://$(CURDIR)/_build/html/index.html, or run 'make serve' to have your answers marked too."
+
+serve: book
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
 pdf: export PRML_NB_PDF := prml-checked.pdf
 pdf: $(TEST_TOOLS) book
@@ -24,10 +29,11 @@ test: lint book
 	$(PYTEST) --dist worksteal --doctest-modules src tests
 	$(PYTEST) --dist loadscope --nbval --nbval-current-env book
 
-lint: $(TEST_TOOLS)
+lint: $(TEST_TOOLS) $(BIOME)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIOME) lint --error-on-warnings
 
 lab: $(BOOK_TOOLS)
 	$(BIN)/jupyter lab --allow-root book/index.ipynb
@@ -58,4 +64,8 @@ $(BOOK_TOOLS): requirements.txt $(if $(VENV_FITS),,venv)
 
 $(TEST_TOOLS): requirements-test.txt $(BOOK_TOOLS)
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-test.txt
+	touch $@
+
+$(BIOME): tools/biome/package-lock.json
+	npm ci --prefix tools/biome --ignore-scripts --no-audit --no-fund
 	touch $@

@@ -40,7 +40,7 @@ window.audit = {
     const faults = this.all("mjx-merror").map((e) => `MathJax error: ${e.dataset.mjxError}: ${this.tex(e.closest(".math"))}`);
     for (const e of this.all('mjx-assistive-mml mtext[mathcolor="red"]')) faults.push(`unknown TeX command: ${e.textContent}`);
     const article = document.querySelector("article").cloneNode(true);
-    for (const e of this.all("pre, code, script, style, mjx-container, .sig", article)) e.remove();
+    for (const e of this.all("pre, code, textarea, script, style, mjx-container, .sig", article)) e.remove();
     for (const [raw] of article.textContent.matchAll(/.{0,30}(\$|\\[a-zA-Z([]).{0,40}/g)) faults.push(`raw TeX: ${raw}`);
     faults.push(...this.cutOff());
     const { scrollWidth, clientWidth } = document.documentElement;

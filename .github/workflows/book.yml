@@ -23,7 +23,7 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements*.txt
-      - run: .ci/run
+      - run: .ci/run # takes Pyodide and Biome from npm, which is on the runner already
       - run: make pdf
       - uses: actions/upload-pages-artifact@v5
         with:

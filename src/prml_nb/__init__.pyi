@@ -1,3 +1,5 @@
+from .boxes.show import question as question
+from .boxes.show import scratchpad as scratchpad
 from .datasets import load_election as load_election
 from .datasets import load_penguins as load_penguins
 from .datasets import make_blobs as make_blobs

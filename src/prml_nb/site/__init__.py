@@ -5,6 +5,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for part in ("assets", "derived", "downloads", "execution", "markdown", "reference", "repository"):
+    parts = ["answers", "assets", "derived", "downloads", "execution", "markdown", "reference", "repository"]
+    for part in parts:
         app.setup_extension(f"{__name__}.{part}")
     return {}

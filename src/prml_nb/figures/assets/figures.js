@@ -8,7 +8,11 @@
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     const lines = (await new Response(stream).text()).trimEnd().split("\n");
     const seen = [];
-    const resolve = (part) => (typeof part === "number" ? seen[part] : (seen.push(part), part));
+    const resolve = (part) => {
+      if (typeof part === "number") return seen[part];
+      seen.push(part);
+      return part;
+    };
     return lines.map((line) => JSON.parse(line).map((parts) => parts.map(resolve)));
   }
 
@@ -92,7 +96,9 @@
     const controls = [...figure.querySelectorAll(".prml-control")];
     const targets = figure.querySelectorAll(".prml-panels > svg, .prml-readout");
     const frameAt = (positions) => frames[positions.reduce((flat, [i, size]) => flat * size + i, 0)];
-    const show = () => frameAt(controls.map(readControl)).forEach((parts, i) => patch(targets[i], parts));
+    const show = () => {
+      for (const [i, parts] of frameAt(controls.map(readControl)).entries()) patch(targets[i], parts);
+    };
     form.addEventListener("click", ({ target }) => {
       const isStacked = getComputedStyle(form).position === "sticky";
       if (!isStacked || !target.matches("button, [type=radio]")) return;
@@ -106,7 +112,7 @@
     form.addEventListener("submit", (event) => event.preventDefault());
     // The theme turns the page on an arrow key.
     form.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
-    form.querySelectorAll("[data-interval]").forEach((play) => connectPlayer(play, show));
+    for (const play of form.querySelectorAll("[data-interval]")) connectPlayer(play, show);
     show();
     form.inert = false;
     figure.dataset.ready = "";

@@ -1,0 +1,1 @@
+"""Answer boxes and the scratchpad: ipywidgets in Jupyter, and forms on the site."""

@@ -1,0 +1,205 @@
+// Brings the forms of prml_nb.boxes.forms to life. The marking itself is Python's: see worker.js.
+(() => {
+  const script = document.currentScript;
+  const settings = JSON.parse(script.dataset.settings);
+  const PAUSE = 250; // ms without a key press, before the preview follows
+  const LINK = "#scratchpad=";
+  let current = null; // the box that the reader is in
+
+  function whyNoMarking() {
+    const jupyter = "This page's notebook marks answers in Jupyter.";
+    if (!settings.files) return `This copy of the site was built without npm, so it has no checker. ${jupyter}`;
+    if (location.protocol !== "file:") return null;
+    return (
+      "Browsers do not let a page opened from a folder run the checker. Serve the site instead: run “make serve”, " +
+      `or “python -m http.server” in the site's folder, and open the address that it prints. ${jupyter}`
+    );
+  }
+
+  const beside = (name) => new URL(name, script.src).href;
+  const files = Object.entries(settings.files ?? {}).map(([name, file]) => [name, { ...file, url: beside(file.url) }]);
+  const checker = new PrmlChecker({
+    workerUrl: beside(settings.worker),
+    files: Object.fromEntries(files),
+    seconds: settings.seconds,
+    onProgress: (share) => current?.showProgress(share),
+  });
+
+  // Python has escaped the HTML. Only its formulas go to MathJax, so that quoted text stays text.
+  async function showHtml(target, html) {
+    await MathJax.startup.promise;
+    MathJax.typesetClear([target]);
+    target.innerHTML = html;
+    MathJax.typeset([...target.querySelectorAll(".math")]);
+  }
+
+  class Box {
+    #request = null; // the check that the reader is waiting for
+    #typing = null;
+
+    constructor(form) {
+      this.form = form;
+      this.field = form.querySelector(".prml-field");
+      this.status = form.querySelector("[role=status]");
+      this.preview = form.querySelector(".prml-preview");
+      this.question = form.dataset.question ?? null;
+      this.saved = new PrmlSaved(settings.page, form.dataset.key);
+      this.field.value = this.saved.get("text") ?? this.field.value;
+      if (this.question) this.part("solved").hidden = !this.saved.get("solved");
+
+      this.field.addEventListener("focus", () => this.enter());
+      this.field.addEventListener("input", () => this.edited());
+      this.field.addEventListener("keydown", (event) => {
+        if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+        event.preventDefault();
+        form.requestSubmit();
+      });
+      form.addEventListener("submit", (event) => {
+        event.preventDefault();
+        this.check();
+      });
+      this.part("stop").addEventListener("click", () => this.stop());
+      for (const button of form.querySelectorAll("button")) button.disabled = false;
+    }
+
+    part(name) {
+      return this.form.querySelector(`.prml-${name}`);
+    }
+
+    say(text) {
+      const line = Object.assign(document.createElement("p"), { className: "prml-notice", textContent: text });
+      MathJax.typesetClear?.([this.status]);
+      this.status.replaceChildren(line);
+      delete this.form.dataset.verdict;
+      this.status.classList.remove("prml-stale");
+    }
+
+    showProgress(share) {
+      const loading = this.part("loading");
+      loading.hidden = share === null;
+      if (share === 1) loading.querySelector("progress").removeAttribute("value"); // Python is starting
+      else if (share !== null) loading.querySelector("progress").value = share;
+    }
+
+    // Starts the checker while the reader is still typing. Returns whether this page can run it.
+    enter() {
+      if (current !== this) current?.showProgress(null);
+      current = this;
+      const obstacle = whyNoMarking();
+      if (obstacle) this.say(obstacle);
+      else if (!checker.running) checker.start().catch((error) => this.#request ?? this.say(error.message));
+      return !obstacle;
+    }
+
+    edited() {
+      this.saved.set({ text: this.field.value });
+      if (this.form.dataset.verdict) this.status.classList.add("prml-stale");
+      clearTimeout(this.#typing);
+      if (this.preview) this.#typing = setTimeout(() => this.showPreview(), PAUSE);
+    }
+
+    async showPreview() {
+      const text = this.field.value;
+      const wanted = () => checker.running && text === this.field.value;
+      const reply = await checker.ask({ job: "read", question: this.question, text }, wanted).catch(() => null);
+      if (reply && wanted()) await showHtml(this.preview, reply.html);
+    }
+
+    async check() {
+      if (!this.enter()) return;
+      const request = { job: "mark", question: this.question, text: this.field.value };
+      const wanted = () => this.#request === request;
+      this.#request = request;
+      clearTimeout(this.#typing);
+      this.say("Checking…");
+      this.part("stop").hidden = false;
+      try {
+        const reply = await checker.ask(request, wanted);
+        if (wanted()) await this.showVerdict(reply, request.text);
+      } catch (error) {
+        if (wanted()) this.say(error.message);
+      }
+      if (wanted()) this.finish();
+    }
+
+    async showVerdict({ status, html }, text) {
+      await showHtml(this.status, html);
+      if (this.preview) await showHtml(this.preview, ""); // the verdict shows what was read
+      this.form.dataset.verdict = status;
+      if (text !== this.field.value) this.status.classList.add("prml-stale");
+      if (this.question && status === "right") {
+        this.saved.set({ text: this.field.value, solved: true });
+        this.part("solved").hidden = false;
+      }
+    }
+
+    finish() {
+      this.#request = null;
+      if (document.activeElement === this.part("stop")) this.part("check").focus();
+      this.part("stop").hidden = true;
+    }
+
+    stop() {
+      const message = "Stopped, with no verdict.";
+      checker.stop(message);
+      this.finish();
+      this.say(message);
+    }
+  }
+
+  class Scratchpad extends Box {
+    #loaded = this.field.defaultValue; // the last text that came from the page or a link
+
+    constructor(form) {
+      super(form);
+      this.examples = [...form.querySelectorAll("[data-example]")];
+      this.part("restore").hidden = !this.saved.get("aside");
+      for (const button of this.examples) {
+        button.addEventListener("click", () => {
+          this.load(button.dataset.example);
+          this.check();
+        });
+      }
+      this.part("restore").addEventListener("click", () => {
+        this.load(this.saved.get("aside"));
+        this.#loaded = null;
+        this.field.focus();
+      });
+      this.part("share").addEventListener("click", () => this.share());
+    }
+
+    // Replaces the text. What the reader wrote is put aside, and not lost.
+    load(text) {
+      const known = [text, this.#loaded, this.field.defaultValue, ...this.examples.map((b) => b.dataset.example)];
+      if (this.field.value.trim() && !known.includes(this.field.value)) this.saved.set({ aside: this.field.value });
+      else if (text === this.saved.get("aside")) this.saved.set({ aside: "" });
+      this.field.value = this.#loaded = text;
+      this.part("restore").hidden = !this.saved.get("aside");
+      this.edited();
+    }
+
+    async share() {
+      const link = new URL(LINK + new URLSearchParams({ "": this.field.value }).toString().slice(1), location.href);
+      try {
+        await navigator.clipboard.writeText(link.href);
+        this.part("shared").textContent = "Link copied.";
+      } catch {
+        this.part("shared").textContent = `Copy this link: ${link.href}`;
+      }
+      this.field.addEventListener("input", () => this.part("shared").replaceChildren(), { once: true });
+    }
+
+    followLink() {
+      if (!location.hash.startsWith(LINK)) return;
+      this.load(new URLSearchParams(location.hash.slice(1)).get("scratchpad"));
+      history.replaceState(null, "", location.pathname + location.search); // or a reload would undo later edits
+      this.say("This text came from a link. Press Check to have it marked.");
+      this.form.scrollIntoView({ block: "center" });
+    }
+  }
+
+  for (const form of document.querySelectorAll("form.prml-box[data-question]")) new Box(form);
+  const pads = [...document.querySelectorAll("form.prml-box:not([data-question])")].map((form) => new Scratchpad(form));
+  pads[0]?.followLink();
+  addEventListener("hashchange", () => pads[0]?.followLink());
+})();
