@@ -11,10 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from .arrays import FloatArray, check_same_rows
 from .inputs import Columns, read_data
 from .labels import read_known_labels
+from .levels import BLOCK
+from .logspace import normalise
 from .options import check_choice, check_integer, check_number
 from .progress import progress
 from .results import Result, describe
-from .splits import BLOCK, NOISE, TIE, Level, SplitSearch, midpoint, unit_of
+from .splits import NOISE, TIE, TINY, unit_of
+from .stumps import Stumps
 
 
 class Round(NamedTuple):
@@ -111,7 +114,7 @@ class AdaBoost(_Stumps):
         """Return the weights (14.18) that the next round would give to these rows, scaled to sum to one."""
         f, (negative, positive) = self._sum(X), read_known_labels(t, self.classes)
         check_same_rows(X, t, "X", "t", len(f), len(positive))
-        return _normalised_exp((negative - positive) * f)
+        return normalise((negative - positive) * f)[0]  # exp(-t f), as in (14.22)
 
     def summary(self) -> str:
         rows = {"classes": self.classes, "rounds": len(self.history), "ending": self.ending}
@@ -183,33 +186,25 @@ def fit_adaboost(X: ArrayLike, t: ArrayLike, *, rounds: int, criterion: str = "e
     check_integer(rounds, "rounds", minimum=1)
     check_choice(criterion, "criterion", ("error", "gini"))
     data = read_data(X, t, target="binary")
-    X = np.asfortranarray(data.X)  # each round reads one column
-    search, sign, positive = _stump_search(X, criterion), 2.0 * data.t - 1, data.t == 1
-    log_w = np.zeros(len(sign))  # the weights themselves would overflow in a long run
+    stumps = Stumps(data.X, criterion)
+    X, t = stumps.X, 2.0 * data.t - 1
     history: list[Round] = []
     ending = f"ran all {rounds} rounds"
-    for _ in progress(range(rounds), "fit_adaboost: round"):
-        w = _normalised_exp(log_w)
-        signed, mean = w * sign, w.dot(sign)
-        if criterion == "error":
-            gains = search.gains(signed[None])
-        else:
-            gains = search.gains((signed - w * mean)[None], w)
-        feature, threshold, on_right = _best_stump(search, gains, X)
-        lead = signed.dot(on_right)  # of the second class over the first
-        left, right = 1.0 if mean - lead > NOISE else -1.0, 1.0 if lead > NOISE else -1.0
-        says_positive = right > 0 if left == right else on_right == (right > 0)
-        wrong = says_positive != positive
-        error = float(w.dot(wrong))  # (14.16)
-        if error > 0.5 - TIE:
-            ending = f"stopped after {len(history)} rounds: no stump beats chance"
+
+    w = np.full(len(t), 1 / len(t))
+    for m in progress(range(rounds), "fit_adaboost: round"):
+        y = stumps.best_classifier(t, w)  # (14.15)
+        wrong = y(X) != t
+        epsilon = float(w.dot(wrong))  # (14.16), since the weights sum to one
+        if epsilon > 0.5 - TIE:
+            ending = f"stopped after {m} rounds: no stump beats chance"
             break
-        alpha = math.log((1 - error) / error) if error else 1.0  # (14.17)
-        history.append(Round(feature, threshold, left, right, alpha, error))
-        if not error:
-            ending = f"stopped in round {len(history)}: its stump is perfect"
+        alpha = math.log((1 - epsilon) / epsilon) if epsilon > 0 else 1.0  # (14.17)
+        history.append(Round(*y, alpha, epsilon))
+        if epsilon == 0:
+            ending = f"stopped in round {m + 1}: its stump is perfect"
             break
-        log_w += alpha * wrong  # (14.18)
+        w = _summing_to_one(w * np.exp(alpha * wrong))  # (14.18)
     return AdaBoost(tuple(history), ending, data.columns, data.classes)
 
 
@@ -247,47 +242,32 @@ def fit_residual_boosting(
     check_integer(rounds, "rounds", minimum=1)
     check_number(shrinkage, "shrinkage", 0, 1, ends="(]")
     data = read_data(X, t, target="numbers")
-    X = np.asfortranarray(data.X)  # each round reads one column
-    search, N, unit = _stump_search(X, "squared"), len(data.t), unit_of(data.t)
-    residual, mean = data.t / unit, 0.0
-    for _ in range(2):  # the second pass recovers what rounding lost to a large offset
-        shift = float(residual.mean())
-        residual, mean = residual - shift, mean + shift
-    error = float(residual.dot(residual)) / N
+    stumps = Stumps(data.X, "squared")
+    X, N = stumps.X, len(data.t)
     history: list[Round] = []
     ending = f"ran all {rounds} rounds"
-    for _ in progress(range(rounds), "fit_residual_boosting: round"):
-        gains = search.gains((residual / (N * math.sqrt(error) or 1))[None])
-        feature, threshold, on_right = _best_stump(search, gains, X)
-        n_right = int(np.count_nonzero(on_right))
-        left, right = float(residual.dot(~on_right)) / (N - n_right), float(residual.dot(on_right)) / n_right
-        if abs(right - left) < 1e-16:
-            ending = f"stopped after {len(history)} rounds: no stump lowers the error"
+
+    mean, r, unit = _centred(data.t)  # the residuals r = t - f(x) are held in this unit
+    for m in progress(range(rounds), "fit_residual_boosting: round"):
+        y = stumps.best_regressor(r)  # least squares, with the residuals as targets
+        if abs(y.right - y.left) < 1e-16:
+            ending = f"stopped after {m} rounds: no stump lowers the error"
             break
-        residual -= np.array([shrinkage * left, shrinkage * right]).take(on_right)
-        error = float(residual.dot(residual)) / N
-        history.append(
-            Round(feature, threshold, left * unit, right * unit, 2 * shrinkage, error * unit * unit)
-        )
-    return ResidualBoosting(tuple(history), ending, data.columns, mean * unit)
+        r = r - shrinkage * y(X)  # f gains the term ½ alpha y(x) of (14.21)
+        history.append(Round(*y.times(unit), 2 * shrinkage, float(r.dot(r)) / N * unit * unit))
+    return ResidualBoosting(tuple(history), ending, data.columns, mean)
 
 
-def _stump_search(X: FloatArray, criterion: str) -> SplitSearch:
-    search = SplitSearch(Level.root(X), criterion)
-    if (X[0] == X[-1]).all() and (X[0] == X).all():
-        raise ValueError("X is the same in every row, so no stump can split it")
-    return search
+def _summing_to_one(w: FloatArray) -> FloatArray:
+    """Rescale the weights, which would overflow in a long run. None may vanish, or it could never return."""
+    return np.maximum(w / np.add.reduce(w), TINY)
 
 
-def _best_stump(search: SplitSearch, gains: FloatArray, X: FloatArray) -> tuple[int, float, Any]:
-    """Return the best split's feature and threshold, and which rows lie to its right."""
-    d, i = search.best(gains)
-    order = search.level.order
-    threshold = midpoint(X.item(order.item(d, i), d), X.item(order.item(d, i + 1), d))
-    return d, threshold, X[:, d] > threshold
-
-
-def _normalised_exp(log_w: FloatArray) -> FloatArray:
-    w = np.exp(log_w - log_w.item(log_w.argmax()))
-    w /= np.add.reduce(w)
-    return w
+def _centred(t: FloatArray) -> tuple[float, FloatArray, float]:
+    """Return the mean of t, and t - mean in a unit in which its squares cannot overflow, and that unit."""
+    unit = unit_of(t)
+    r, mean = t / unit, 0.0
+    for _ in range(2):  # the second pass recovers what rounding lost to a large offset
+        shift = float(r.mean())
+        r, mean = r - shift, mean + shift
+    return mean * unit, r, unit

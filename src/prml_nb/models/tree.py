@@ -1,20 +1,20 @@
 """Classification and regression trees (PRML section 14.4)."""
 
-import itertools
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import FloatArray, IntArray, is_number
+from .growing import grow, impurity, summarise_labels, summarise_numbers
 from .inputs import Columns, read_data
 from .labels import as_categorical
+from .levels import BLOCK, Cuts
 from .options import check_choice, check_integer, check_number
-from .progress import progress
 from .results import Result, describe
-from .splits import BLOCK, TIE, TINY, Level, SplitSearch, midpoint, unit_of, xlogx
+from .splits import TIE, TINY, midpoint, unit_of
 
 MAX_CLASSES = 256
 
@@ -76,7 +76,7 @@ class Tree(Result):
     criterion: str
     classes: NDArray[Any] | None
     _columns: Columns
-    # One entry a node. A leaf is its own child, on both sides.
+    # The tree itself, one entry a node; ``nodes`` is a view of it. A leaf is its own child, on both sides.
     _feature: IntArray
     _threshold: FloatArray
     _children: IntArray  # (nodes, 2)
@@ -245,24 +245,27 @@ def fit_tree(
             f"t holds {len(data.classes)} classes, and the limit is {MAX_CLASSES}; "
             "to predict a number, pass criterion='squared'"
         )
+    # In these units no sum of weights or of squares can overflow.
     weight_unit = 1.0 if weights is None else unit_of(data.weights)
-    target_unit = unit_of(data.t) if regression else 1.0
     w = None if weights is None else np.maximum(data.weights / weight_unit, TINY)
-    statistics, splits = _grow(data.X, data.t / target_unit, w, len(data.classes), criterion, max_depth)
+    if regression:
+        unit = unit_of(data.t)
+        summarise = partial(summarise_numbers, data.t / unit, w)
+    else:
+        summarise = partial(summarise_labels, data.t.astype(float), len(data.classes), w)
+    levels, splits = grow(data.X, summarise, criterion, max_depth)
 
-    level_weights, means, variances = zip(*statistics, strict=True)
-    depths = np.arange(len(means)).repeat([len(weight) for weight in level_weights])
-    mean = np.concatenate(means, axis=-1)
-    with np.errstate(over="ignore"):  # only these reported totals can overflow
-        weight = np.concatenate(level_weights) * weight_unit
+    depth = np.arange(len(levels)).repeat([len(regions.weight) for regions in levels])
+    y = np.concatenate([regions.y for regions in levels], axis=-1)
+    with np.errstate(over="ignore"):  # but in the reader's units they can
+        weight = np.concatenate([regions.weight for regions in levels]) * weight_unit
         if regression:
-            mean, impurity = mean[None] * target_unit, np.concatenate(variances) * target_unit * target_unit
+            y, Q = y[None] * unit, np.concatenate([regions.variance for regions in levels]) * unit * unit
         else:
-            mean = mean if mean.ndim == 2 else np.array([1 - mean, mean])
-            terms = mean * (1 - mean) if criterion == "gini" else 0 - xlogx(mean)  # (14.33), (14.32)
-            impurity = terms.sum(axis=0)
-    classes, links = None if regression else data.classes, _link(data.X, splits, depths)
-    return Tree(criterion, classes, data.columns, *links, depths, mean.T.copy(), weight, impurity)
+            y = np.array([1 - y, y]) if y.ndim == 1 else y
+            Q = impurity(y, criterion)
+    classes, branches = None if regression else data.classes, _branches(data.X, splits, depth)
+    return Tree(criterion, classes, data.columns, *branches, depth, y.T.copy(), weight, Q)
 
 
 def _default_criterion(t: Any, classes: NDArray[Any]) -> str:
@@ -277,74 +280,16 @@ def _default_criterion(t: Any, classes: NDArray[Any]) -> str:
     return "gini"
 
 
-def _grow(
-    X: FloatArray, t: FloatArray, w: FloatArray | None, K: int, criterion: str, max_depth: int | None
-) -> tuple[list[Any], list[Any]]:
-    """Return each level's statistics and splits. K is the number of classes, or 0 for regression.
-
-    All nodes of a level are split at once, so the number of numpy calls grows with the depth alone.
-    """
-    (N, D), level = X.shape, Level.root(X)
-    pulls, shares = np.empty((K if K > 2 else 1, N)), None if w is None else np.empty(N)
-    statistics, splits = [], []
-    for depth in progress(itertools.count(), "fit_tree: level"):
-        row_t, starts = t[level.order[0]], level.starts
-        weight, mean, variance = _statistics(level, row_t, w, K, pulls, shares)
-        statistics.append((weight, mean, variance))
-        if depth == max_depth:
-            break
-
-        chosen, position, possible = SplitSearch(level, criterion).best_of_each(pulls, shares, mean)
-        divided = possible & (np.minimum.reduceat(row_t, starts) < np.maximum.reduceat(row_t, starts))
-        cut = chosen[position[divided]]
-        if not len(cut):
-            break
-        order = level.order.ravel()
-        splits.append((divided, cut // len(row_t), order[cut], order[1:][cut]))
-        # The last level is not searched, so one feature will do to list its rows.
-        level = level.divide(divided, chosen, position, N, 1 if depth + 1 == max_depth else D)
-        del chosen  # its memory is needed for the next search
-    return statistics, splits
-
-
-def _statistics(
-    level: Level, t: FloatArray, w: FloatArray | None, K: int, pulls: FloatArray, shares: FloatArray | None
-) -> tuple[Any, ...]:
-    """Return each node's weight, mean target and (for regression) variance; fill in pulls and shares."""
-    rows, starts, node = level.order[0], level.starts, level.node
-    targets = t == np.arange(K)[:, None] if K > 2 else t
-    if w is None or shares is None:
-        weight = level.sizes.astype(float)
-        share, mean = np.reciprocal(weight)[node], np.add.reduceat(targets, starts, -1) / weight
-    else:
-        w = w[rows]
-        weight = np.add.reduceat(w, starts)
-        share, mean = w / weight[node], np.add.reduceat(w * targets, starts, -1) / weight
-        shares[rows] = share
-    deviation = targets - (mean.take(node, 1) if K > 2 else mean[node])
-    pull = share * deviation
-    if K:
-        for c, channel in enumerate(pull if K > 2 else [pull]):
-            pulls[c][rows] = channel
-        return weight, mean, None
-    correction = np.add.reduceat(pull, starts)  # what rounding lost to a large offset
-    deviation -= correction[node]
-    pull = share * deviation
-    # Give every node one scale, or a node of large targets would drown the next in the running sum.
-    scale = np.add.reduceat(np.abs(pull), starts) + np.abs(correction) + TINY
-    pulls[0][rows] = pull / scale[node]
-    return weight, mean + correction, np.add.reduceat(pull * deviation, starts)
-
-
-def _link(X: FloatArray, splits: list[Any], depths: IntArray) -> tuple[IntArray, FloatArray, IntArray]:
-    """Return every node's feature, threshold and children, from the splits of each level."""
-    feature, threshold = np.zeros(len(depths), dtype=np.intp), np.zeros(len(depths))
-    children = np.arange(len(depths)).repeat(2).reshape(-1, 2)
+def _branches(X: FloatArray, splits: list[Cuts], depth: IntArray) -> tuple[IntArray, FloatArray, IntArray]:
+    """Return every node's feature, threshold and children, from the cuts of each level."""
+    feature, threshold = np.zeros(len(depth), dtype=np.intp), np.zeros(len(depth))
+    children = np.arange(len(depth)).repeat(2).reshape(-1, 2)
     if splits:
-        divided, features, below, above = map(np.concatenate, zip(*splits, strict=True))
-        parents = divided.nonzero()[0]
-        feature[parents], threshold[parents] = features, midpoint(X[below, features], X[above, features])
+        cuts = Cuts(*map(np.concatenate, zip(*splits, strict=True)))
+        parents = cuts.divided.nonzero()[0]
+        feature[parents] = d = cuts.feature[parents]
+        threshold[parents] = midpoint(X[cuts.below[parents], d], X[cuts.above[parents], d])
         # After the root, each level lists the left children of its parents, and then the right.
-        in_order = np.concatenate([depths[parents]] * 2).argsort(kind="stable")
+        in_order = np.concatenate([depth[parents]] * 2).argsort(kind="stable")
         children[parents] = 1 + in_order.argsort().reshape(2, -1).T
     return feature, threshold, children
