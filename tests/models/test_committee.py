@@ -19,6 +19,7 @@ from prml_nb import (
     make_blobs,
     make_sine,
     make_vector_lines,
+    with_ones,
 )
 
 regression_tree = partial(fit_tree, criterion="squared")
@@ -126,3 +127,10 @@ def test_tables_are_resampled_by_position_and_read_by_name():
 def test_bad_data(change, message):
     with pytest.raises(ValueError, match=message):
         fit_committee(**{"fit": fit_tree, "X": [[0], [1], [2]], "t": [0, 1, 1], "members": 3} | change)
+
+
+def test_a_resample_that_cannot_be_fitted_is_named():
+    Phi, t = with_ones(range(8)), [0, 0, 0, 1, 0, 1, 1, 1]
+    assert fit_glm(Phi, t, family="logistic").converged
+    with pytest.raises(ValueError, match=r"member \d+ .* resample.*separation"):
+        fit_committee(partial(fit_glm, family="logistic"), Phi, t, members=20)

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from prml_nb.models import families, newton
+from prml_nb.models import errors, families
+from prml_nb.models.logspace import normalise
 
 rng = np.random.default_rng(0)
 N, R = 40, 3
 weights = rng.uniform(0.5, 2, N)
 signs = np.array([rng.choice([-1.0, 1.0], N), weights])
 CASES = {
-    "gaussian": (families.gaussian, np.array([rng.normal(size=N), weights]), 1),
     "poisson": (families.poisson, np.array([rng.poisson(2, N), weights]), 1),
     "logistic": (partial(families.binary, families.logistic, 0), signs, 1),
     "probit": (partial(families.binary, families.probit, 0), signs, 1),
@@ -30,19 +30,19 @@ def test_gradient_and_hessian_match_finite_differences(name):
     family, targets, F = CASES[name]
     rng = np.random.default_rng(1)
     Z, v = rng.normal(size=(R, N)), rng.normal(size=(F, R))
-    at = partial(newton.derivatives, family, Z, targets, penalty=0.3 * np.eye(F * R))
+    at = errors.Error(family, Z, targets, N, penalty=0.3 * np.eye(F * R)).derivatives
     _, gradient, hessian = at(v)
     pairs = [(at(v + h), at(v - h)) for h in 1e-5 * np.eye(F * R).reshape(-1, F, R)]
     assert_allclose(gradient, [(up[0] - down[0]) / 2e-5 for up, down in pairs], atol=1e-6)
-    assert_allclose(np.triu(hessian), np.triu([(down[1] - up[1]) / 2e-5 for up, down in pairs]), atol=1e-6)
+    assert_allclose(np.triu(hessian), np.triu([(up[1] - down[1]) / 2e-5 for up, down in pairs]), atol=1e-6)
 
 
 def test_blocks_add_up_to_the_whole(monkeypatch):
     rng = np.random.default_rng(2)
-    arguments = families.multinomial, rng.normal(size=(4, 3001)), rng.random((3, 3001)), np.ones((2, 4))
-    whole = newton.derivatives(*arguments)
-    monkeypatch.setattr(newton, "BLOCK_SIZE", 1)
-    for blocked, expected in zip(newton.derivatives(*arguments), whole, strict=True):
+    error = errors.Error(families.multinomial, rng.normal(size=(4, 3001)), rng.random((3, 3001)), 3001)
+    whole = error.derivatives(np.ones((2, 4)))
+    monkeypatch.setattr(errors, "BLOCK_SIZE", 1)
+    for blocked, expected in zip(error.derivatives(np.ones((2, 4))), whole, strict=True):
         assert_allclose(blocked, expected, rtol=1e-11)
 
 
@@ -68,4 +68,4 @@ def test_tails_match_high_precision(a):
 
 @pytest.mark.parametrize("shift", [0, -5000, 1e15])
 def test_softmax_does_not_overflow(shift):
-    assert_allclose(np.exp(families.log_softmax(np.array([1000.0, 1000, 0]) + shift)), [0.5, 0.5, 0])
+    assert_allclose(normalise(np.array([1000.0, 1000, 0]) + shift)[0], [0.5, 0.5, 0])

@@ -1,5 +1,6 @@
 """Generalised linear models and softmax regression, which share Newton's method."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, stats
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
 
-from prml_nb import fit_glm, fit_softmax
+from prml_nb import fit_glm, fit_softmax, with_ones
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -295,3 +296,12 @@ def test_label_noise_sees_an_outlier_in_a_column_that_is_mostly_one_value():
 def test_probabilities_far_from_the_data(model):
     p = fit(model, *sample(model)).predict_proba([[1, 1e6, 0], [1, -1e300, 0]])
     assert_array_equal(np.sort(p)[:, -2:], [[0, 1], [0, 1]])
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS)
+def test_the_advice_on_separation_leads_to_a_good_fit(model):
+    X = np.repeat(np.arange(2000, 2020), 10)
+    with pytest.raises(ValueError, match="ridge=1.0") as refusal:
+        fit(model, with_ones(X), X >= 2010)
+    Phi = eval(re.search(r"with_ones\(.*\)", str(refusal.value))[0])
+    assert_array_equal(fit(model, Phi, X >= 2010, ridge=1.0).predict(Phi), X >= 2010)

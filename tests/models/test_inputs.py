@@ -147,6 +147,15 @@ def test_predict_checks_its_input(fit):
         model.predict(PHI[0])
     with pytest.raises(ValueError, match="nan in row 0"):
         model.predict([[1, np.nan, 0]])
+    with pytest.raises(ValueError, match="inf in row 1"):
+        model.predict(np.array([[1, 0, 0], [1, np.inf, np.inf]]))
+
+
+@every_fit
+def test_a_summary_says_when_there_is_no_intercept(fit):
+    indicators = np.c_[1e6 * PHI[:, 1], PHI[:, 2] > 0, PHI[:, 2] <= 0]
+    assert "intercept" not in repr(fit(PHI, T)) + repr(fit(indicators, T))
+    assert "no intercept" in repr(fit(PHI[:, 1:] + [2000, 0], T))
 
 
 @pytest.mark.parametrize(
@@ -199,6 +208,8 @@ def test_targets_outside_the_family(family, value, message):
 def test_a_column_of_identifiers_is_refused_at_once():
     with pytest.raises(ValueError, match="limited to"):
         fit_softmax(np.ones(100_000), np.arange(100_000).astype(str))
+    with pytest.raises(ValueError, match="2400 classes"):
+        fit_mixture(np.ones(2400), np.arange(2400), components=2, expert="softmax")
 
 
 @every_fit
@@ -214,12 +225,15 @@ def test_results_are_frozen_readable_and_can_be_saved(fit, capsys):
         assert arrays and not any(array.flags.writeable for array in arrays)
 
 
-@every_fit
-def test_a_long_fit_shows_progress_and_then_clears_it(fit, capsys, monkeypatch):
+@pytest.mark.parametrize(("name", "line"), [("probit", "Newton step 1"), ("lines", "EM restart 1 of")])
+def test_a_long_fit_shows_progress_and_then_clears_it_but_not_on_the_site(name, line, capsys, monkeypatch):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    fit(PHI, T)
+    FITS[name](PHI, T)
     out, err = capsys.readouterr()
-    assert out == "" and ("Newton step 1" in err or "EM restart 1 of 2" in err) and err.endswith(" \r")
+    assert out == "" and line in err and err.endswith(" \r")
+    monkeypatch.setenv("PRML_NB_STATIC", "1")
+    FITS[name](PHI, T)
+    assert capsys.readouterr() == ("", "")
 
 
 bagging = partial(fit_committee, fit_tree, members=20)
@@ -301,7 +315,7 @@ def test_rows_are_never_paired_against_their_index():
     t = pd.Series(T)
     for call in (
         lambda: fit_tree(PHI, t, weights=t[::-1] + 1),
-        lambda: mixture(FRAME, t).posterior(FRAME, t[::-1]),
+        lambda: mixture(FRAME, t, expert="softmax").posterior(FRAME, t[::-1]),
         lambda: fit_adaboost(FRAME, t, rounds=2).data_weights(FRAME, t[::-1]),
     ):
         with pytest.raises(ValueError, match="same index in different orders"):
@@ -336,7 +350,9 @@ def test_a_matrix_in_a_summary_has_aligned_columns():
 
 
 @pytest.mark.parametrize(("family", "f"), [("logistic", expit), ("probit", ndtr)])
-def test_both_probabilities_keep_their_digits_far_from_the_data(family, f):
-    model, far = fit_glm(PHI, T, family=family), np.r_[PHI * 20, [[0, 0, 0]]]
+@pytest.mark.parametrize("copies", [1, 20])
+def test_both_probabilities_keep_their_digits_far_from_the_data(family, f, copies):
+    model = fit_glm(PHI, T, family=family)
+    far = np.tile(np.r_[PHI * 20, [[0, 0, 0], [0, 1e6, 0], [0, -1e300, 0]]], (copies, 1))
     a = far @ model.w
     assert_allclose(model.predict_proba(far), np.c_[f(-a), f(a)], rtol=1e-12, atol=1e-300)

@@ -298,3 +298,34 @@ def test_the_default_restarts_find_a_line_of_five_rows(seed):
     t = (Phi * W[line]).sum(axis=1) + rng.normal(0, 0.05, 150)
     from_truth = fit_mixture(Phi, t, components=3, start={"W": W})
     assert fit_mixture(Phi, t, components=3, seed=seed).log_likelihood > from_truth.log_likelihood - 1e-6
+
+
+def layout(name, K, D, rng):
+    """Return the true weights, and the shares of the components."""
+    W, shares = np.column_stack([np.arange(K), np.tile(rng.normal(0, 10, D), (K, 1))]), np.ones(K)
+    if name == "crossing":
+        W = rng.normal(0, 3, (K, 1 + D))
+    if name == "fan":
+        W = np.column_stack([np.zeros(K), 10 * np.tan(np.linspace(-1.5, 1.5, K))])
+    if name == "uneven":
+        shares = rng.permutation(np.geomspace(1, 6, K))
+    return W, shares / shares.sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "K", "D", "gate"),
+    [
+        ("parallel", 20, 1, "constant"),
+        ("parallel", 8, 5, "constant"),
+        ("parallel", 6, 1, "softmax"),
+        ("uneven", 12, 1, "constant"),
+        ("fan", 12, 1, "constant"),
+        ("crossing", 12, 3, "constant"),
+    ],
+)
+def test_many_narrow_components_are_all_found(name, K, D, gate):
+    rng = np.random.default_rng(7)
+    (W, shares), Phi = layout(name, K, D, rng), design(rng.uniform(-1, 1, (60 * K, D)))
+    t = rng.normal((Phi * W[rng.choice(K, len(Phi), p=shares)]).sum(axis=1), 0.05)
+    found = fit_mixture(Phi, t, components=K, gate=gate).W
+    assert np.abs(found[:, None] - W).max(axis=2).min(axis=0).max() < 0.1

@@ -19,31 +19,63 @@ class Basis(NamedTuple):
 
     Z: FloatArray
     B: FloatArray
+    gram: FloatArray  # Z Z^T
+    has_constant_column: bool
+
+    def remarks(self) -> list[str]:
+        """Return what a reader should know about Phi."""
+        (M, R), remarks = self.B.shape, []
+        if R < M:
+            remarks.append(f"Phi has rank {R}, so other weights fit equally well")
+        if not (self.has_constant_column or self._spans_a_constant()):
+            remarks.append("there is no intercept, since Phi has no column of ones (with_ones adds one)")
+        return remarks
+
+    def _spans_a_constant(self) -> bool:
+        """A full set of indicator columns, for one, adds up to an intercept."""
+        length = np.sqrt(self.gram.diagonal()) + 1e-150
+        v = np.linalg.lstsq(self.gram / length / length[:, None], self.Z.sum(axis=1) / length)[0] / length
+        return bool(np.abs(v @ self.Z - 1).max() < 1e-9)
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def choose_basis(Phi: FloatArray, ridge: float = 0.0) -> Basis:
     """Centre the columns if Phi has an intercept; rotate them too if they are close to dependent."""
     N, M = Phi.shape
-    B, centre = np.eye(M), np.zeros(M)
     sample = np.sort(Phi[:: 1 + N // 64], axis=0)
-    for j in np.flatnonzero((sample[0] == sample[-1]) & (sample[0] != 0)):
-        if (Phi[:, j] == Phi[0, j]).all():
-            centre = sample[len(sample) // 2]  # a median, which one wild entry cannot drag away
-            centre[j] = 0
-            B[j] -= centre / Phi[0, j]
-            break
-    Z, gram = np.empty((M, N)), ridge * B.T @ B
+    ends = enumerate(zip(sample[0].tolist(), sample[-1].tolist(), strict=True))
+    j = next(
+        (j for j, (low, high) in ends if low == high != 0 and not np.count_nonzero(Phi[:, j] != low)), None
+    )
+    B, centre = np.eye(M), np.zeros(M)
+    if j is not None:
+        centre = sample[len(sample) // 2]  # a median, which one wild entry cannot drag away
+        centre[j] = 0
+        B[j] -= centre / Phi[0, j]
+    Z, gram = np.empty((M, N)), np.zeros((M, M))
     for rows in blocks(N, 4 * M):
         z = np.subtract(Phi[rows].T, centre[:, None], out=Z[:, rows])
         gram += z @ z.T
 
-    # A Cholesky pivot is the length of what the earlier columns leave unexplained.
-    factor, failed = dpotrf(gram)
-    least = 1e-5 * gram.diagonal() + N * (1e-12 * centre) ** 2 + 1e-100
-    if not failed and gram.max() < 1e100 and (factor.diagonal() ** 2 > least).all():
-        return Basis(Z, B)
+    if _is_well_conditioned(gram + ridge * B.T @ B if ridge else gram, centre, N):
+        return Basis(Z, B, gram, j is not None)
+    Z, B = _rotated(Z, B, centre, ridge)
+    return Basis(Z, B, Z @ Z.T, j is not None)
 
+
+def _is_well_conditioned(gram: FloatArray, centre: FloatArray, N: int) -> bool:
+    """A Cholesky pivot is the length of what the earlier columns leave unexplained."""
+    factor, failed = dpotrf(gram)
+    columns = zip(factor.diagonal().tolist(), gram.diagonal().tolist(), centre.tolist(), strict=True)
+    return not failed and all(
+        1e-5 * square + 1e-24 * N * middle * middle + 1e-100 < pivot * pivot and square < 1e100
+        for pivot, square, middle in columns
+    )
+
+
+def _rotated(Z: FloatArray, B: FloatArray, centre: FloatArray, ridge: float) -> tuple[FloatArray, FloatArray]:
+    """Return orthogonal features, without the directions that hold nothing but rounding error."""
+    N = Z.shape[1]
     # In these units, rounding errors in the data stay below 1e-13.
     unit = np.abs(Z).max(axis=1) + 0.01 * np.abs(centre) + np.sqrt(ridge / N) * np.abs(B).max(axis=0)
     unit[unit == 0] = 1
@@ -55,13 +87,13 @@ def choose_basis(Phi: FloatArray, ridge: float = 0.0) -> Basis:
     if not kept.any():
         raise ValueError("Phi is zero everywhere, so there is nothing to fit")
     rotation = axes[kept] / spread[kept, None]
-    return Basis(rotation @ Z, B @ rotation.T)
+    return rotation @ Z, B @ rotation.T
 
 
 def blocks(N: int, width: int) -> list[slice]:
     """Cut N rows into blocks whose temporaries, of this many numbers a row, stay in the cache."""
     rows = max(BLOCK_SIZE // width, 256)
-    return [slice(start, start + rows) for start in range(0, N, rows)]
+    return [slice(N)] if rows >= N else [slice(start, start + rows) for start in range(0, N, rows)]
 
 
 def rounding_error(v: FloatArray, Z: FloatArray, t: FloatArray) -> float:

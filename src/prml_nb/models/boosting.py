@@ -114,7 +114,7 @@ class AdaBoost(_Stumps):
         """Return the weights (14.18) that the next round would give to these rows, scaled to sum to one."""
         f, (negative, positive) = self._sum(X), read_known_labels(t, self.classes)
         check_same_rows(X, t, "X", "t", len(f), len(positive))
-        return normalise((negative - positive) * f)[0]  # exp(-t f), as in (14.22)
+        return normalise((negative - positive) * f)[0]  # in proportion to exp(-t f)
 
     def summary(self) -> str:
         rows = {"classes": self.classes, "rounds": len(self.history), "ending": self.ending}

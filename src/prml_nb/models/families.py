@@ -1,8 +1,8 @@
-"""Log likelihoods as functions of the activations, with the two derivatives that Newton's method needs.
+"""Errors, or minus log likelihoods, as functions of the activations, with their first two derivatives.
 
-Each takes activations a of shape (F, N) and targets with N columns. It returns the weighted log likelihood,
-less any term that is free of a; its slope in a, shape (F, N); and its curvature, which is minus the
-second derivative, shape (F, F, N). F is 1 except for the softmax.
+Each takes activations a of shape (F, N) and targets with N columns. It returns the weighted error, less any
+term that is free of a; its slope in a, shape (F, N); and its curvature, shape (F, F, N). F is 1 except for
+the softmax.
 """
 
 from collections.abc import Callable
@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import erfcx, log_ndtr, ndtr
 
 from .arrays import FloatArray
+from .logspace import normalise
 
 Terms = tuple[float, FloatArray, FloatArray]
 Family = Callable[[FloatArray, FloatArray], Terms]
@@ -19,19 +20,11 @@ Activation = Callable[[FloatArray], tuple[FloatArray, FloatArray, FloatArray]]
 LOG_ROOT_TWO_PI = 0.5 * float(np.log(2 * np.pi))
 
 
-def gaussian(a: FloatArray, targets: FloatArray) -> Terms:
-    """Least squares. The rows of targets are t and the weights."""
-    t, weights = targets[0], targets[1]
-    residuals = t - a[0]
-    slope = weights * residuals  # (4.124)
-    return -0.5 * slope.dot(residuals), slope[None], weights[None, None]
-
-
 def poisson(a: FloatArray, targets: FloatArray) -> Terms:
     """Counts with mean y = exp(a). The rows of targets are t and the weights."""
     t, weights = targets[0], targets[1]
     y = np.exp(a[0])
-    return weights.dot(t * a[0] - y), (weights * (t - y))[None], (weights * y)[None, None]  # (4.124)
+    return weights.dot(y - t * a[0]), (weights * (y - t))[None], (weights * y)[None, None]  # (4.124)
 
 
 def binary(activation: Activation, flip: float, a: FloatArray, targets: FloatArray) -> Terms:
@@ -43,7 +36,7 @@ def binary(activation: Activation, flip: float, a: FloatArray, targets: FloatArr
         share = clean / (flip + clean)
         log_p, curvature = np.log(flip + clean), share * (curvature - (1 - share) * slope**2)
         slope = share * slope
-    return weights.dot(log_p), (weights * sign * slope)[None], (weights * curvature)[None, None]
+    return -weights.dot(log_p), (-sign * weights * slope)[None], (weights * curvature)[None, None]
 
 
 def logistic(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -66,33 +59,34 @@ def probit(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     return log_f, slope, curvature
 
 
-def multinomial(a: FloatArray, counts: FloatArray) -> Terms:
-    """The softmax over F + 1 classes, where counts[k, n] is the weight that row n gives to class k.
+def multinomial(a: FloatArray, T: FloatArray) -> Terms:
+    """The softmax over F + 1 classes, where T[k, n] is the weight that row n gives to class k.
 
     The first class has activation zero. That removes the shift which leaves every softmax unchanged
     and makes the full Hessian singular.
     """
-    if len(a) == 1:  # with two classes it is the sigmoid, which costs half as much
-        log_y, rest, curvature = logistic(a[0])
-        first, second = counts[0], counts[1]
-        value, slope = first.dot(log_y - a[0]) + second.dot(log_y), second * rest - first * np.exp(log_y)
-        return value, slope[None], ((first + second) * curvature)[None, None]
-    log_y = log_softmax(with_zero_row(a))
-    y = np.exp(log_y[1:])
-    expected = counts.sum(axis=0) * y
-    curvature = -expected[:, None] * y  # (4.110)
+    if len(a) == 1:
+        return _two_classes(a[0], T[0], T[1])
+    a = with_zero_row(a)
+    y, log_denominator = normalise(a)  # (4.62)
+    E = float(np.vdot(T, log_denominator - a))  # (4.108)
+    y, T, expected = y[1:], T[1:], np.add.reduce(T) * y[1:]  # for one-of-K targets, expected is y
+    slope = expected - T  # y_k - t_k, as in (4.109)
+    curvature = -y[:, None] * expected  # y_k (I_kj - y_j), as in (4.110)
     for k in range(len(y)):
         curvature[k, k] += expected[k]
-    return float(np.vdot(counts, log_y)), counts[1:] - expected, curvature  # (4.108), (4.109)
+    return E, slope, curvature
 
 
-def log_softmax(a: FloatArray) -> FloatArray:
-    """Return the logarithm of the softmax (4.62) down the first axis, without overflow."""
-    a = a - a.max(axis=0)
-    a -= np.log(np.exp(a).sum(axis=0))
-    return a
+def _two_classes(a: FloatArray, first: FloatArray, second: FloatArray) -> Terms:
+    """The softmax of two classes is the sigmoid, which costs half as much."""
+    log_y, rest, curvature = logistic(a)
+    E = first.dot(a - log_y) - second.dot(log_y)
+    return E, (first * np.exp(log_y) - second * rest)[None], ((first + second) * curvature)[None, None]
 
 
 def with_zero_row(a: FloatArray) -> FloatArray:
     """Put the first class's zeros above the activations, or the weights, of the other classes."""
-    return np.concatenate([np.zeros((1, a.shape[1])), a])
+    padded = np.zeros((len(a) + 1, a.shape[1]))
+    padded[1:] = a
+    return padded

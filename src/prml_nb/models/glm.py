@@ -1,25 +1,27 @@
 """Generalised linear models: Gaussian, Poisson, logistic and probit regression."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import gammaln, ndtr
+from scipy.special import expit, gammaln, ndtr
 
 from . import families
 from .arrays import FloatArray
-from .basis import choose_basis, rounding_error
+from .basis import Basis, blocks, choose_basis, rounding_error
+from .errors import Error
 from .inputs import Columns, Data, read_data
 from .newton import (
     LONG_TABLE,
-    Ascent,
+    Descent,
     check_size,
-    derivatives,
     describe_ending,
     first_guess,
     newton,
+    separation,
     solve,
     total_of,
 )
@@ -34,11 +36,13 @@ TARGETS: dict[str, Any] = {
     "probit": "binary",
 }
 NO_MAXIMUM = {
-    "binary": "separation: a boundary in Phi splits the classes of t, completely or but for rows that lie "
-    "on it (or that flip explains), so the likelihood keeps rising as the weights grow",
-    "counts": "separation: Phi singles out rows whose counts t are all zero, "
-    "so the likelihood keeps rising as the weights grow",
-    "numbers": "weights, or counts in t, span so many orders of magnitude that rounding hides some rows",
+    "binary": separation(
+        "a boundary in Phi splits the classes of t, completely or but for rows that lie on it (or that flip "
+        "explains)"
+    ),
+    "counts": separation("Phi singles out rows whose counts t are all zero"),
+    "numbers": "weights, or counts in t, span so many orders of magnitude that rounding hides some rows: fit "
+    "the heaviest rows apart from the rest, or narrow the range",
 }
 
 
@@ -67,25 +71,25 @@ class GLMState(Result):
 
     def decision_function(self, Phi: ArrayLike) -> FloatArray:
         """Return the activations a = w^T phi, shape (N,)."""
-        return self.columns.read(Phi) @ self.w
+        return self.columns.times(Phi, self.w)
 
     def predict(self, Phi: ArrayLike) -> NDArray[Any]:
         """Return the more probable label for the logistic and probit families, and else the mean of t."""
         a = self.decision_function(Phi)
         if self.classes is not None:
             return self.classes.take(a > 0)
-        return np.exp(a) if self.family == "poisson" else a
+        return np.exp(a, out=a) if self.family == "poisson" else a
 
     def predict_proba(self, Phi: ArrayLike) -> FloatArray:
         """Return the probabilities of the two classes, shape (N, 2)."""
         if self.family not in ACTIVATIONS:
             raise ValueError(f"family={self.family!r} has no classes: use predict for the mean of t")
+        # Neither is found as one minus the other, which would lose its digits when it is small.
         a = self.decision_function(Phi)
-        # The smaller probability gives the larger without loss of digits, but not the other way round.
-        far = -np.abs(a)
-        smaller = ndtr(far) if self.family == "probit" else (odds := np.exp(far)) / (1 + odds)
-        f = np.subtract(np.array([a < 0, a >= 0]), smaller)
-        f = np.abs(f, out=f).T
+        if len(a) < 1000:
+            f = (ndtr if self.family == "probit" else expit)(np.array([-a, a])).T
+        else:
+            f = (_normal_tails if self.family == "probit" else _sigmoid_tails)(a).T
         return self.flip + (1 - 2 * self.flip) * f if self.flip else f
 
     def summary(self) -> str:
@@ -130,7 +134,7 @@ def fit_glm(
     Parameters
     ----------
     Phi : table of shape (N, M)
-        The design matrix, used as given: add a column of ones for an intercept.
+        The design matrix, used as given: ``with_ones`` adds the column for an intercept.
     t : sequence of length N
         Real numbers, counts, or two labels of any kind, as the family requires.
     family : {"gaussian", "logistic", "poisson", "probit"}
@@ -168,23 +172,22 @@ def fit_glm(
         raise ValueError(f"flip is label noise, so it needs family 'logistic' or 'probit', not {family!r}")
     data = read_data(Phi, t, weights, target=TARGETS[family], name="Phi")
     check_size(data.X.shape[1])
-    Z, B = choose_basis(data.X, ridge)
-    penalty = ridge * B.T @ B if ridge else None
+    basis = choose_basis(data.X, ridge)
+    penalty = ridge * basis.B.T @ basis.B if ridge else None
 
-    if family in ACTIVATIONS:
-        ascent = _fit_labels(ACTIVATIONS[family], flip, Z, data, penalty)
-    else:
-        ascent = (_fit_numbers if family == "gaussian" else _fit_counts)(Z, data, penalty)
-    cause = "numbers" if family == "poisson" and data.t.all() else TARGETS[family]
-    ending = describe_ending(ascent, ridge, NO_MAXIMUM[cause], B)
-
-    v = np.concatenate(ascent.path)
-    path, values = v @ B.T, np.array(ascent.values)
     if family == "gaussian":
-        values = _gaussian_log_likelihoods(v, Z, data)
-        if values[-1] == np.inf:
-            ending += "; the fit is exact, so the variance collapsed and the likelihood is infinite"
-    elif ridge:
+        descent = _fit_numbers(basis, data, penalty)
+    elif family == "poisson":
+        descent = _fit_counts(basis.Z, data, penalty)
+    else:
+        descent = _fit_labels(ACTIVATIONS[family], flip, basis.Z, data, penalty)
+    cause = "numbers" if family == "poisson" and data.t.all() else TARGETS[family]
+    ending = describe_ending(descent, ridge, NO_MAXIMUM[cause], basis)
+
+    path, values = np.concatenate(descent.path) @ basis.B.T, np.negative(descent.errors)
+    if values[-1] == np.inf:
+        ending += "; the fit is exact, so the variance collapsed and the likelihood is infinite"
+    if ridge and family != "gaussian":
         values += 0.5 * ridge * (path**2).sum(axis=1)
     if family == "poisson":
         values -= data.weights @ _log_factorial(data.t)
@@ -193,30 +196,69 @@ def fit_glm(
         GLMState(w, value, family, flip, classes, data.columns)
         for w, value in zip(path, values.tolist(), strict=True)
     )
-    return GLM(**vars(history[-1]), history=history, converged=ascent.status == "converged", ending=ending)
+    return GLM(**vars(history[-1]), history=history, converged=descent.status == "converged", ending=ending)
 
 
-def _fit_numbers(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent:
-    unit = np.abs(data.t).max() or 1.0  # so that the tolerances do not depend on the units of t
-    targets, start = np.array([data.t / unit, data.weights]), np.zeros((1, len(Z)))
-    ascent = newton(families.gaussian, Z, targets, start, total_of(data.weights), penalty)
-    return ascent._replace(path=[v * unit for v in ascent.path])
+@np.errstate(over="ignore", invalid="ignore")
+def _sigmoid_tails(a: FloatArray) -> FloatArray:
+    """Return sigma(-a) and sigma(a) with one exponential. It overwrites a."""
+    f, odds = np.empty((2, len(a))), np.exp(a, out=a)
+    np.reciprocal(np.add(odds, 1.0, out=f[0]), out=f[0])
+    np.fmin(np.multiply(odds, f[0], out=a), 1.0, out=f[1])  # infinite odds give NaN, and fmin makes that one
+    return f
 
 
-def _fit_counts(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Ascent:
+def _normal_tails(a: FloatArray) -> FloatArray:
+    """Return the normal distribution function at -a and at a, from the smaller of them. It overwrites a."""
+    is_larger = np.array([a < 0, a >= 0])
+    f = is_larger - ndtr(np.copysign(a, -1.0, out=a), out=a)
+    return np.abs(f, out=f)
+
+
+def _gram(Z: FloatArray, weights: FloatArray) -> FloatArray:
+    parts = [(weights[rows] * Z[:, rows]) @ Z[:, rows].T for rows in blocks(len(weights), len(Z))]
+    return sum(parts[1:], parts[0])
+
+
+def _fit_numbers(basis: Basis, data: Data, penalty: FloatArray | None) -> Descent:
+    """The error is quadratic, so one Newton step from zero solves the normal equations.
+
+    The errors returned are minus the log likelihoods, each at its own best variance.
+    """
+    Z, weights, total = basis.Z, data.weights, total_of(data.weights)
+    unit = float(np.abs(data.t).max()) or 1.0  # the squares of extreme targets would overflow
+    t = data.t / unit
+    H = _gram(Z, weights) if np.count_nonzero(weights != 1.0) else basis.gram
+    H = H if penalty is None else H + penalty
+    w, is_definite = solve(H, Z.dot(weights * t))
+    misfit = Z.dot(weights * (t - w.dot(Z)))  # solving again recovers the digits that H loses to rounding
+    w = w + solve(H, misfit if penalty is None else misfit - penalty @ w)[0]
+
+    errors = []
+    for residuals in t, t - w.dot(Z):
+        variance = float(weights.dot(residuals * residuals)) / total
+        if variance < 1e-16 and np.abs(residuals).max() <= rounding_error(w, Z, t):
+            errors.append(-math.inf)
+        else:
+            errors.append(
+                total * (0.5 * math.log(variance) + math.log(unit) + families.LOG_ROOT_TWO_PI + 0.5)
+            )
+    return Descent(
+        [np.zeros((1, len(w))), unit * w[None]], errors, "converged" if is_definite else "diverged"
+    )
+
+
+def _fit_counts(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Descent:
+    size = total_of(data.weights) + data.weights @ data.t
+    error = Error(families.poisson, Z, np.array([data.t, data.weights]), size, penalty)
     # Least squares on ln t, even for a sample of the rows, starts close however large the counts are.
     rows = np.s_[:: 1 + len(data.t) // LONG_TABLE * 4]
-    y, total = data.t[rows] + 0.5, total_of(data.weights) + data.weights @ data.t
-    logs = np.array([np.log(y), data.weights[rows] * y])
-    _, gradient, hessian = derivatives(
-        families.gaussian, Z[:, rows].copy(), logs, np.zeros((1, len(Z))), penalty
-    )
-    targets = np.array([data.t, data.weights])
-    start = first_guess(
-        families.poisson, Z, targets, solve(hessian, gradient)[0][None], data.weights, penalty
-    )
+    z, y = Z[:, rows].copy(), data.t[rows] + 0.5
+    weights = data.weights[rows] * y
+    H = _gram(z, weights) + (0 if penalty is None else penalty)
+    start = first_guess(error, solve(H, z @ (weights * np.log(y)))[0][None], data.weights)
     start /= max(1, (start @ Z).max() / np.log(10 * data.t.max() + 10))  # no mean far above every count
-    return newton(families.poisson, Z, targets, start, total, penalty)
+    return newton(error, start)
 
 
 def _log_factorial(t: FloatArray) -> FloatArray:
@@ -227,31 +269,22 @@ def _log_factorial(t: FloatArray) -> FloatArray:
 
 def _fit_labels(
     activation: families.Activation, flip: float, Z: FloatArray, data: Data, penalty: FloatArray | None
-) -> Ascent:
-    family, sign, total = partial(families.binary, activation, flip), 2.0 * data.t - 1, total_of(data.weights)
-    targets, zero = np.array([sign, data.weights]), np.zeros((1, len(Z)))
-    ascent = newton(
-        family, Z, targets, first_guess(family, Z, targets, zero, data.weights, penalty), total, penalty
-    )
+) -> Descent:
+    family, sign, zero = partial(families.binary, activation, flip), 2.0 * data.t - 1, np.zeros((1, len(Z)))
+    error = Error(family, Z, np.array([sign, data.weights]), total_of(data.weights), penalty)
+    descent = newton(error, first_guess(error, zero, data.weights))
     if not flip:
-        return ascent
+        return descent
     # A far outlier can hold the fit at a poor maximum, so start again from a fit that mutes such rows.
+    muted = data.weights / (1 + _remoteness(Z)) ** 2
+    start = newton(Error(family, Z, np.array([sign, muted]), muted.sum(), penalty), zero, patient=False)
+    other = newton(error, start.path[-1])
+    return other if other.errors[-1] < descent.errors[-1] - 1e-9 * error.size else descent
+
+
+def _remoteness(Z: FloatArray) -> FloatArray:
+    """Return each row's mean squared distance from the median, in units of each column's typical spread."""
     spread = np.abs(Z - np.median(Z, axis=1, keepdims=True))
     typical = np.quantile(spread, 0.75, axis=1)
     typical = np.where(typical > 0, typical, spread.mean(axis=1))  # a column may be mostly one value
-    muted = (
-        data.weights / (1 + ((spread[typical > 0].T / typical[typical > 0]) ** 2).sum(axis=1) / len(Z)) ** 2
-    )
-    start = newton(family, Z, np.array([sign, muted]), zero, muted.sum(), penalty, patient=False).path[-1]
-    other = newton(family, Z, targets, start, total, penalty)
-    return other if other.values[-1] > ascent.values[-1] + 1e-9 * total else ascent
-
-
-def _gaussian_log_likelihoods(v: FloatArray, Z: FloatArray, data: Data) -> FloatArray:
-    """Return the log likelihood of each row of v, at its own best variance."""
-    residuals, total = v @ Z - data.t, data.weights.sum()
-    largest = np.abs(residuals).max(axis=1)
-    exact = largest <= rounding_error(v[-1], Z, data.t)
-    residuals /= np.where(exact, 1, largest)[:, None]  # squares of extreme numbers would overflow
-    sigma = np.where(exact, 1, largest * np.sqrt(residuals**2 @ data.weights / total))
-    return np.where(exact, np.inf, -total * (np.log(sigma) + families.LOG_ROOT_TWO_PI + 0.5))
+    return ((spread[typical > 0].T / typical[typical > 0]) ** 2).sum(axis=1) / len(Z)

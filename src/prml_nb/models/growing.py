@@ -46,12 +46,12 @@ def grow(
 def summarise_numbers(t: FloatArray, w: FloatArray | None, level: Level) -> tuple[Regions, Pulls]:
     """Each region predicts the mean of its targets, and its impurity is their variance."""
     t = t[level.rows]
-    weight, share, y = level.average(t, w)  # (14.29)
+    weight, share, y = level.average(t, w)  # y_τ
     residuals = t - y[level.node]
     lost = level.sum(share * residuals)  # by rounding, if t has a large offset
     residuals -= lost[level.node]
     pull = share * residuals
-    variance = level.sum(pull * residuals)  # (14.30), divided by the weight
+    variance = level.sum(pull * residuals)  # Q_τ / N_τ
     # Give every region one scale, or a region of large targets would drown the next in the running sums.
     pull /= (level.sum(np.abs(pull)) + np.abs(lost) + TINY)[level.node]
     regions = Regions(weight, y + lost, level.varies(t), variance)

@@ -1,5 +1,6 @@
 """The one place where the inputs, targets and weights of a fit are checked together."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -44,6 +45,16 @@ class Columns:
                 f"{self.argument} has {matrix.shape[1]} column(s), but the fit had {self.width}{hint}"
             )
         return matrix
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def times(self, X: Any, W: FloatArray) -> FloatArray:
+        """Return W X^T for new inputs X, and weights W of shape (width,) or (K, width)."""
+        if type(X) is np.ndarray and X.dtype == float and X.shape[1:] == (self.width,) and len(X):
+            # Checking X would cost as much as the product. A NaN or an infinity in X spoils the product too.
+            a = W @ X.T
+            if math.isfinite(np.vdot(a, a)) and np.count_nonzero(W[-1] if W.ndim == 2 else W) == self.width:
+                return a
+        return W @ self.read(X).T
 
 
 @dataclass(frozen=True)

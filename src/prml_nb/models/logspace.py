@@ -19,3 +19,8 @@ def normalise(a: FloatArray) -> tuple[FloatArray, FloatArray]:
     total = np.add.reduce(y)
     y /= total
     return y, largest + np.log(total)
+
+
+def log_softmax(a: FloatArray) -> FloatArray:
+    """Return the logarithm of the softmax of a down its first axis, which stays finite where that is zero."""
+    return a - normalise(a)[1]

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import FloatArray, check_same_rows, read_shaped, read_shares
-from .em import Problem, Run, Theta, best_trial, em, has_converged, log_joint, log_mixing, normalise
-from .experts import GateTree, diverges, read_gate
-from .families import log_softmax
+from .em import Problem, Run, Theta, e_step, em, has_converged
+from .experts import ConstantGate, Gate, GateTree, LinearExperts, SoftmaxExperts, SoftmaxGates, read_gate
 from .inputs import Columns, Data, read_data
 from .labels import read_known_labels
+from .logspace import normalise
 from .newton import check_size
 from .options import check_choice, check_integer, check_number
 from .results import Ended, Result, describe
+from .starts import best_trial
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,13 +59,13 @@ class MixtureState(Result):
     def gate_proba(self, Phi: ArrayLike) -> FloatArray:
         """Return the mixing coefficients pi_k(phi) before t is seen, shape (N, K)."""
         Z = self.columns.read(Phi).T
-        return np.exp(log_mixing(self._mixing, Z, self.tree)).T * np.ones((Z.shape[1], 1))
+        return np.exp(self._gate.log_pi(Z)).T * np.ones((Z.shape[1], 1))
 
     def expert_predictions(self, Phi: ArrayLike) -> FloatArray:
         """Return each expert's mean, shape (N, K) or (N, K, D), or its class probabilities, (N, K, C)."""
         a = self._rows @ self.columns.read(Phi).T
         if self.sigma is None:
-            return np.exp(log_softmax(a.swapaxes(0, 1))).T
+            return normalise(a.swapaxes(0, 1))[0].T
         return a[:, 0].T if self.W.ndim == 2 else a.transpose(2, 0, 1)
 
     def predict(self, Phi: ArrayLike) -> NDArray[Any]:
@@ -100,8 +101,8 @@ class MixtureState(Result):
         )
 
     @property
-    def _mixing(self) -> Any:
-        return self.V if self.tree else self.pi
+    def _gate(self) -> Gate:
+        return SoftmaxGates(np.asarray(self.V), self.tree) if self.tree else ConstantGate(np.asarray(self.pi))
 
     @property
     def _rows(self) -> FloatArray:
@@ -114,12 +115,14 @@ class MixtureState(Result):
     def _e_step(self, Phi: ArrayLike, t: ArrayLike) -> tuple[FloatArray, FloatArray]:
         if self.sigma == 0:
             raise ValueError("the variance collapsed to zero, so this mixture has no density")
-        Z, W, unit = self.columns.read(Phi).T, self._rows, self.sigma or 1.0
-        linear = self.sigma is not None
-        T = self.outputs.read(t).T / unit if self.classes is None else read_known_labels(t, self.classes)
+        Z, unit = self.columns.read(Phi).T, self.sigma or 1.0
+        if self.classes is None:  # in units of sigma, no square overflows
+            theta, T = Theta(LinearExperts(self._rows / unit, 1.0), self._gate), self.outputs.read(t).T / unit
+        else:
+            theta, T = Theta(SoftmaxExperts(self.W), self._gate), read_known_labels(t, self.classes)
         if 1 not in (T.shape[1], Z.shape[1]):
             check_same_rows(Phi, t, "Phi", "t", Z.shape[1], T.shape[1])
-        gamma, log_p = normalise(log_joint(Theta(W / unit, self._mixing, 1.0), Z, T, linear, self.tree))
+        gamma, log_p = e_step(theta, Z, T)
         return gamma, log_p - len(T) * np.log(unit)
 
 
@@ -166,7 +169,7 @@ def fit_mixture(
     Parameters
     ----------
     Phi : table of shape (N, M)
-        The design matrix of experts and gates, used as given: add a column of ones for an intercept.
+        The design matrix of experts and gates, used as given: ``with_ones`` adds an intercept's column.
     t : sequence of length N, or table of shape (N, D)
         Numbers or vectors for linear experts; labels of any kind for softmax experts.
     components : int
@@ -179,8 +182,8 @@ def fit_mixture(
         experts, such as ``(0, (1, 2))``.
     restarts : int
         The number of random starts. Each runs until it slows down, and the best one is run to the end.
-        Three or more linear experts under a constant gate get as many starts again, each of which moves
-        one expert of the best fit so far.
+        Linear experts get further starts in proportion, which look for the lines one at a time or move
+        one line of the best fit so far.
     seed : int
         The same seed gives the same fit.
     max_iter : int
@@ -216,63 +219,79 @@ def fit_mixture(
     data = read_data(Phi, t, target="vectors" if expert == "linear" else "labels", name="Phi")
     if components > len(data.X):
         raise ValueError(f"components is {components}, but Phi has only {len(data.X)} rows")
-    gated = not isinstance(gate, str) or gate != "constant"
-    check_size(max(1, len(data.classes) - 1, gated * (components - 1)) * data.X.shape[1])
-    problem = Problem(data, components, read_gate(gate, components))
+    tree = read_gate(gate, components)
+    check_size(data.X.shape[1], max(2, len(data.classes), components if tree else 0))
+    problem = Problem(data, components, tree)
 
     if start is None:
-        run = best_trial(problem, restarts, seed, max_iter, tol)
+        run = _finish(best_trial(problem, restarts, seed, max_iter, tol), problem, max_iter, tol)
     else:
-        run = Run([_read_start(start, problem, data)], [np.nan])
-    return _report(em(problem, run, max_iter, tol), problem, data, tol)
+        run = em(_read_start(start, problem, data), problem.Z, problem.T, max_iter, tol)
+    return _report(run, problem, data, tol)
 
 
-def _state(theta: Theta, value: float, problem: Problem, data: Data) -> MixtureState:
-    """Return the parameters in the reader's own coordinates."""
-    W, sigma = (problem.trend + problem.unit * theta.W) @ problem.B.T, None
-    if problem.linear:
-        W, sigma = W[:, 0] if data.t.ndim == 1 else W.mT, problem.unit * theta.sigma
-    pi, V = (None, theta.mixing @ problem.B.T) if problem.gates else (theta.mixing, None)
-    value -= problem.T.size * float(np.log(problem.unit))
-    classes = None if problem.linear else data.classes
-    return MixtureState(W, pi, V, sigma, value, classes, data.columns, data.outputs, problem.gates)
+def _finish(trial: Run, problem: Problem, max_iter: int, tol: float) -> Run:
+    """Continue a trial run to the end."""
+    if has_converged(trial.values, tol * problem.Z.shape[1]):
+        return trial
+    rest = em(trial.path[-1], problem.Z, problem.T, max_iter - (len(trial.path) - 1), tol)
+    return Run(trial.path + rest.path[1:], trial.values + rest.values[1:])
+
+
+def _states(run: Run, problem: Problem, data: Data) -> list[MixtureState]:
+    """Return the parameters of a run in the reader's own coordinates."""
+    nothing: Any = [None] * len(run.path)
+    classes: Any
+    B = problem.basis.B
+    experts, gates = zip(*run.path, strict=True)
+    W = (problem.trend + problem.unit * np.array([each.W for each in experts])) @ B.T
+    sigma, classes, pi, V, tree = nothing, data.classes, nothing, nothing, None
+    if isinstance(experts[0], LinearExperts):
+        W = W[:, :, 0] if data.t.ndim == 1 else W.mT
+        sigma, classes = [problem.unit * each.sigma for each in experts], None
+    if isinstance(gates[0], ConstantGate):
+        pi = [gate.pi for gate in gates]
+    else:
+        V, tree = np.array([gate.V for gate in gates]) @ B.T, gates[0].tree
+    values = np.subtract(run.values, problem.T.size * np.log(problem.unit)).tolist()
+    states = zip(W, pi, V, sigma, values, strict=True)
+    return [MixtureState(*state, classes, data.columns, data.outputs, tree) for state in states]
 
 
 def _read_start(start: Any, problem: Problem, data: Data) -> Theta:
     """Return the reader's start in the coordinates of the problem."""
-    blank = problem.blank()
     if isinstance(start, MixtureState):
         start = {key: value for key in ("W", "pi", "V", "beta") if (value := getattr(start, key)) is not None}
     if not isinstance(start, Mapping):
-        return problem.m_step(blank, read_shares(start, "start", (problem.N, problem.K)).T.copy())
-    keys = ["W", "V" if problem.gates else "pi"] + ["beta"] * problem.linear
-    if "W" not in start or not set(start) <= set(keys):
-        raise ValueError(f"start must have the key 'W' and may have {keys[1:]}, but has {list(start)}")
+        return problem.start_from(read_shares(start, "start", (len(data.X), problem.K)).T.copy())
+    (like,) = _states(Run([problem.blank], [0.0]), problem, data)
+    others = [key for key in ("pi", "V", "beta") if getattr(like, key) is not None]
+    if "W" not in start or not set(start) <= {"W", *others}:
+        raise ValueError(f"start must have the key 'W' and may have {others}, but has {list(start)}")
 
-    like = _state(blank, 0, problem, data)
     W = read_shaped(start["W"], "start['W']", like.W.shape)
-    rows = np.atleast_3d(W).mT if problem.linear else W - W[:, :1]
+    rows = np.atleast_3d(W).mT if like.classes is None else W - W[:, :1]
     W = np.array([problem.regress(w @ data.X.T) - problem.trend for w in rows]) / problem.unit
-    _, mixing, sigma = problem.start_from_experts(W)
+    experts, gate = problem.start_at(W)
     if "pi" in start:
-        mixing = read_shares(start["pi"], "start['pi']", (problem.K,))
-    if problem.gates and "V" in start:
-        V = read_shaped(start["V"], "start['V']", like._mixing.shape)
-        V = np.concatenate([V[node] - V[node][0] for node in problem.gates.nodes])
-        mixing = problem.regress(V @ data.X.T)
-    if "beta" in start:
+        gate = ConstantGate(read_shares(start["pi"], "start['pi']", (problem.K,)))
+    if "V" in start and like.tree:
+        V = read_shaped(start["V"], "start['V']", np.shape(np.asarray(like.V)))
+        V = np.concatenate([V[node] - V[node][0] for node in like.tree.nodes])
+        gate = SoftmaxGates(problem.regress(V @ data.X.T), like.tree)
+    if "beta" in start and isinstance(experts, LinearExperts):
         check_number(start["beta"], "start['beta']", 0, ends="()")
-        sigma = max(start["beta"] ** -0.5 / problem.unit, 2 * problem.least_sigma)
-    return Theta(W, mixing, sigma)
+        experts = experts._replace(sigma=max(start["beta"] ** -0.5 / problem.unit, 2 * experts.least_sigma))
+    return Theta(experts, gate)
 
 
 def _report(run: Run, problem: Problem, data: Data, tol: float) -> Mixture:
     """Build the result, and say how the run ended."""
-    history = tuple(_state(theta, value, problem, data) for theta, value in zip(*run, strict=True))
-    theta, last, iterations = run.path[-1], vars(history[-1]), len(history) - 1
-    gamma, converged = problem.e_step(theta)[0], has_converged(run.values, tol * problem.N)
+    history, theta, Z, T = tuple(_states(run, problem, data)), run.path[-1], problem.Z, problem.T
+    last, iterations = vars(history[-1]), len(history) - 1
+    gamma, converged = e_step(theta, Z, T)[0], has_converged(run.values, tol * len(data.X))
     notes = [f"converged after {iterations} EM iteration{'s' * (iterations != 1)}"]
-    if problem.collapsed(theta):
+    if theta.experts.collapsed:
         notes = ["the variance collapsed: the experts pass through every point, so no maximum exists"]
         last, converged = last | {"sigma": 0.0, "log_likelihood": np.inf}, False
     elif not converged:
@@ -281,12 +300,9 @@ def _report(run: Run, problem: Problem, data: Data, tol: float) -> Mixture:
     for k in range(problem.K):
         if gamma[k].sum() < 0.5:
             notes.append(f"component {k} is empty")
-        elif not problem.linear and diverges(theta.W[k], problem.Z, gamma[k] * problem.T):
+        elif theta.experts.diverges(k, Z, T, gamma):
             notes.append(f"expert {k} diverges: separation of its rows makes it tend to a step")
-    if (gates := problem.gates) and any(
-        diverges(theta.mixing[node], problem.Z, gates.below[node] @ gamma) for node in gates.nodes
-    ):
+    if theta.gate.diverges(Z, gamma):
         notes.append("the gate diverges: separation of the experts' rows makes it tend to a step")
-    return Mixture(
-        **last, responsibilities=gamma.T, history=history, converged=converged, ending="; ".join(notes)
-    )
+    ending = "; ".join(notes + problem.basis.remarks())
+    return Mixture(**last, responsibilities=gamma.T, history=history, converged=converged, ending=ending)

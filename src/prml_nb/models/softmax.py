@@ -8,15 +8,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from .arrays import FloatArray
 from .basis import choose_basis
-from .families import log_softmax, multinomial, with_zero_row
+from .errors import Error
+from .families import multinomial, with_zero_row
 from .inputs import Columns, read_data
-from .newton import check_size, describe_ending, first_guess, newton, total_of
+from .logspace import normalise
+from .newton import check_size, describe_ending, first_guess, newton, separation, total_of
 from .options import check_number
 from .results import Ended, Result, describe
 
-SEPARATION = (
-    "separation: boundaries in Phi split some classes of t from the others, completely or but for rows "
-    "that lie on them, so the likelihood keeps rising as the weights grow"
+SEPARATION = separation(
+    "boundaries in Phi split some classes of t from the others, completely or but for rows that lie on them"
 )
 
 
@@ -42,7 +43,7 @@ class SoftmaxState(Result):
 
     def decision_function(self, Phi: ArrayLike) -> FloatArray:
         """Return the activations a_k = w_k^T phi, shape (N, K)."""
-        return (self.W @ self.columns.read(Phi).T).T
+        return self.columns.times(Phi, self.W).T
 
     def predict(self, Phi: ArrayLike) -> NDArray[Any]:
         """Return the most probable label of each row."""
@@ -50,7 +51,7 @@ class SoftmaxState(Result):
 
     def predict_proba(self, Phi: ArrayLike) -> FloatArray:
         """Return the probability of each class, shape (N, K)."""
-        return np.exp(log_softmax(self.decision_function(Phi).T)).T
+        return normalise(self.decision_function(Phi).T)[0].T
 
     def summary(self) -> str:
         rows = {"classes": self.classes, "W": self.W, "log likelihood": self.log_likelihood}
@@ -86,7 +87,7 @@ def fit_softmax(
     Parameters
     ----------
     Phi : table of shape (N, M)
-        The design matrix, used as given: add a column of ones for an intercept.
+        The design matrix, used as given: ``with_ones`` adds the column for an intercept.
     t : sequence of length N
         Labels of any kind, from two or more classes.
     weights : sequence of length N, optional
@@ -113,22 +114,22 @@ def fit_softmax(
     """
     check_number(ridge, "ridge", 0)
     data = read_data(Phi, t, weights, target="labels", name="Phi")
-    K, total = len(data.classes), total_of(data.weights)
-    check_size((K - 1) * data.X.shape[1])
-    Z, B = choose_basis(data.X, ridge)
-    counts = (data.t == np.arange(K)[:, None]) * data.weights
+    K = len(data.classes)
+    check_size(data.X.shape[1], K)
+    basis = choose_basis(data.X, ridge)
+    Z, B, T = basis.Z, basis.B, (data.t == np.arange(K)[:, None]) * data.weights
     # Of all the shifts of W, the one whose rows sum to zero has the least penalty.
     penalty = ridge * np.kron(np.eye(K - 1) - 1 / K, B.T @ B) if ridge else None
-    start = first_guess(multinomial, Z, counts, np.zeros((K - 1, len(Z))), data.weights, penalty)
-    ascent = newton(multinomial, Z, counts, start, total, penalty)
-    ending = describe_ending(ascent, ridge, SEPARATION, B)
+    error = Error(multinomial, Z, T, total_of(data.weights), penalty)
+    descent = newton(error, first_guess(error, np.zeros((K - 1, len(Z))), data.weights))
+    ending = describe_ending(descent, ridge, SEPARATION, basis)
 
     history = []
-    for v, value in zip(ascent.path, ascent.values, strict=True):
+    for v, E in zip(descent.path, descent.errors, strict=True):
         W = with_zero_row(v @ B.T)
         if ridge:
             W -= W.mean(axis=0)
-            value += 0.5 * ridge * np.sum(W**2)
-        history.append(SoftmaxState(W, float(value), data.classes, data.columns))
-    converged = ascent.status == "converged"
+            E -= 0.5 * ridge * np.sum(W**2)
+        history.append(SoftmaxState(W, -float(E), data.classes, data.columns))
+    converged = descent.status == "converged"
     return Softmax(**vars(history[-1]), history=tuple(history), converged=converged, ending=ending)

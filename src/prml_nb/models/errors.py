@@ -1,0 +1,66 @@
+"""An error function E(w) with its gradient and Hessian, as Newton's method needs it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import FloatArray
+from .basis import BLOCK_SIZE, blocks
+from .families import Family
+
+SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + |a|
+
+
+class Error(NamedTuple):
+    """A family's error on the activations a = w Z, plus w^T penalty w / 2.
+
+    Z, shape (R, N), has a column phi_n for each data point, and w, shape (F, R), a row for each activation.
+    `size` is the total weight of the data, against which a fall in the error is judged.
+    """
+
+    family: Family
+    Z: FloatArray
+    targets: FloatArray
+    size: float
+    penalty: FloatArray | None = None
+
+    def derivatives(self, w: FloatArray) -> tuple[float, FloatArray, FloatArray]:
+        """Return E(w), its gradient as one vector, and the upper triangle of its Hessian."""
+        E, gradient, H = _summed(self.family, w, self.Z, self.targets)
+        if self.penalty is None:
+            return E, gradient, H
+        pull = self.penalty @ w.ravel()
+        return E + 0.5 * float(w.ravel() @ pull), gradient + pull, H + self.penalty
+
+    def is_settled(self, w: FloatArray, step: FloatArray) -> bool:
+        """Say whether the step leaves every activation all but unchanged."""
+        for rows in blocks(self.Z.shape[1], len(self.Z)):
+            change = np.abs(step.dot(self.Z[:, rows]))
+            if change.max() > SETTLED and (change > SETTLED * (1 + np.abs(w @ self.Z[:, rows]))).any():
+                return False
+        return True
+
+
+def _summed(family: Family, w: FloatArray, Z: FloatArray, targets: FloatArray) -> tuple:
+    (F, R), N = w.shape, Z.shape[1]
+    if N > 32 and N * F * max(F, R) > max(
+        BLOCK_SIZE, 4 * w.size**2
+    ):  # halve the rows until they fit the cache
+        halves = [_summed(family, w, Z[:, rows], targets[:, rows]) for rows in np.s_[: N // 2, N // 2 :]]
+        return tuple(first + second for first, second in zip(*halves, strict=True))
+    E, slope, curvature = family(w @ Z, targets)
+    return E, (slope @ Z.T).ravel(), _upper_hessian(curvature, Z)  # (4.109), (4.110)
+
+
+def _upper_hessian(curvature: FloatArray, Z: FloatArray) -> FloatArray:
+    """Return the blocks (j, k) = sum_n curvature[j, k, n] phi_n phi_n^T, for k >= j."""
+    F, (R, N) = len(curvature), Z.shape
+    if F == 1 and R > 8 and curvature.min() >= 0:  # a matrix times its own transpose costs less
+        root = np.sqrt(curvature[0]) * Z
+        return root @ root.T
+    if F == 1:
+        return (curvature[0] * Z) @ Z.T
+    H = np.zeros((F * R, F * R))
+    for j in range(F):
+        H[j * R : (j + 1) * R, j * R :] = Z @ (curvature[j, j:, None] * Z).reshape(-1, N).T
+    return H

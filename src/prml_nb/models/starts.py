@@ -1,0 +1,77 @@
+"""Where EM starts. It finds only a local maximum, so several kinds of start are tried."""
+
+import math
+
+import numpy as np
+
+from .arrays import FloatArray
+from .em import Problem, Run, Theta, em
+from .experts import ConstantGate, LinearExperts, squared_errors
+from .logspace import normalise
+from .peeling import MOST_COLUMNS, peel_lines
+from .progress import progress
+
+TRIAL_ITERATIONS, TRIAL_TOL = 200, 1e-6  # how far each start runs before the best is chosen
+
+
+def best_trial(problem: Problem, restarts: int, seed: int, max_iter: int, tol: float) -> Run:
+    """Run EM from random starts and, for lines, from starts that build on the best fit so far."""
+    rng = np.random.default_rng(seed)
+    kinds = [(from_clusters, from_samples)[trial % 2] for trial in range(restarts)]
+    if isinstance(problem.blank.experts, LinearExperts) and problem.K > 1:
+        peels = math.ceil(restarts / 5) if len(problem.Z) <= MOST_COLUMNS else 0
+        moves = restarts if problem.K > 2 and isinstance(problem.blank.gate, ConstantGate) else 0
+        kinds += [from_peeling] * peels + [from_move] * moves
+
+    best = Run([problem.blank], [-np.inf])
+    for kind in progress(kinds, "EM restart"):
+        start = kind(problem, best.path[-1].experts.W, rng)
+        run = em(start, problem.Z, problem.T, min(max_iter, TRIAL_ITERATIONS), max(tol, TRIAL_TOL))
+        if run.values[-1] > best.values[-1] + 1e-9 * problem.Z.shape[1]:  # rounding must not choose
+            best = run
+    return best
+
+
+def from_samples(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
+    """Fit each expert to a few random rows. This finds components that cross or overlap."""
+    K, (R, N), experts = problem.K, problem.Z.shape, problem.blank.experts
+    few, background = (R, 1e-3) if isinstance(experts, LinearExperts) else (4 * R, 1.0)
+    gamma = np.full((K, N), background / N)
+    rows = rng.choice(N, min(K * few, N), replace=False)
+    gamma[np.arange(len(rows)) % K, rows] = 1
+    return problem.start_at(experts.refit(problem.Z, problem.T, gamma).W)
+
+
+def from_clusters(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
+    """Share the rows out among K of them, drawn far apart. This finds components that lie apart."""
+    K, N = problem.K, problem.Z.shape[1]
+    points = np.concatenate(
+        [problem.Z, problem.T] if isinstance(problem.blank.experts, LinearExperts) else [problem.Z]
+    )
+    spread = points.std(axis=1, keepdims=True)
+    points /= np.where(spread > 1e-12 * np.abs(points[:, :1]), spread, np.inf)
+    distances = np.empty((K, N))
+    for k in range(K):
+        odds = distances[:k].min(axis=0) + 1e-12 if k else np.ones(N)
+        offsets = points - points[:, [rng.choice(N, p=odds / odds.sum())]]
+        distances[k] = np.einsum("dn,dn->n", offsets, offsets)
+    return problem.start_from(0.98 * normalise(-2 * distances)[0] + 0.02 / K)
+
+
+def from_move(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
+    """Move a line that is little needed to rows that the others fit badly. This finds small components."""
+    Z, T, (R, N) = problem.Z, problem.T, problem.Z.shape
+    W, errors = best_W.copy(), squared_errors(best_W, Z, T)
+    nearest, next_nearest = np.sort(errors, axis=0)[:2]
+    loss_without = np.bincount(errors.argmin(axis=0), next_nearest - nearest, problem.K)
+    k = np.argmin(loss_without * rng.exponential(size=problem.K) ** 2)
+    odds = np.delete(errors, k, axis=0).min(axis=0) ** 2 + 1e-100
+    gamma = np.full((1, N), 1e-3 / N)
+    gamma[0, rng.choice(N, R, replace=False, p=odds / odds.sum())] = 1
+    W[k] = LinearExperts(W[[k]], 1.0).refit(Z, T, gamma).W[0]
+    return problem.start_at(W)
+
+
+def from_peeling(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
+    """Find the lines one at a time. This finds narrow components, which random starts would lie across."""
+    return problem.start_at(peel_lines(best_W, problem.Z, problem.T, rng))
