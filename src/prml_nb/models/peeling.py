@@ -51,7 +51,7 @@ class Cloud:
         residuals /= np.linalg.norm(residuals) or 1
         centres, thinness = rng.integers(self.N, size=GUESSES), 10 ** rng.uniform(0, 5, (GUESSES, 1))
         distances = _squared_distances(x, centres) + thinness * _squared_distances(residuals, centres)
-        return self._fit(1.0 * (distances <= _ranked(distances, 2 * self.R)))
+        return self._fit((distances <= _ranked(distances, 2 * self.R)).astype(float))
 
     def edges(self, rng: np.random.Generator) -> FloatArray:
         """Guess the top and the bottom of a stack of planes, by heeding the rows within it less and less."""
