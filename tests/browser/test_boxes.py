@@ -150,8 +150,9 @@ def test_a_link_carries_the_text_and_loses_none_of_the_readers_own(visit):
     expect(box.field).to_have_value(shared)
     box.form.locator("[data-example]").first.click()
     page.reload()
-    box.press("Back to your text")
-    expect(box.field).to_have_value("my own work")
+    for text in ["my own work", shared, "my own work"]:
+        box.press("Back to your text")
+        expect(box.field).to_have_value(text)
 
 
 def test_typed_text_stays_text(visit):

@@ -36,16 +36,15 @@ def scratchpad_widget(text: str, examples: dict[str, str]) -> widgets.VBox:
     field = widgets.Textarea(text, rows=8)
     button, status = marker(None, field)
     back = widgets.Button(description="Back to your text", disabled=True)
-    aside = ""
+    aside: list[str] = []  # the reader's own texts that were replaced
 
-    def load(example: str, _: widgets.Button) -> None:
-        nonlocal aside
-        if field.value.strip() and field.value not in (text, *examples.values()):
-            aside, back.disabled = field.value, False
-        field.value = example
+    def load(new: str, _: widgets.Button) -> None:
+        if field.value.strip() and field.value not in (text, *examples.values(), *aside):
+            aside.append(field.value)
+        field.value, back.disabled = new, not aside
         button.click()
 
-    back.on_click(lambda clicked: load(aside, clicked))
+    back.on_click(lambda clicked: load(aside.pop(0), clicked))
     choices = [widgets.Button(description=name) for name in examples]
     for choice, example in zip(choices, examples.values(), strict=True):
         choice.on_click(partial(load, example))

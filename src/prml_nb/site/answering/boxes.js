@@ -3,7 +3,7 @@
   const script = document.currentScript;
   const settings = JSON.parse(script.dataset.settings);
   const PAUSE = 250; // ms without a key press, before the preview follows
-  const LINK = "#scratchpad=";
+  const PATIENCE = 1000; // ms before Stop appears, so that a double click on Check does not hit it
   let current = null; // the box that the reader is in
 
   function whyNoMarking() {
@@ -112,7 +112,7 @@
       this.#request = request;
       clearTimeout(this.#typing);
       this.say("Checking…");
-      this.part("stop").hidden = false;
+      setTimeout(() => wanted() && this.part("stop").removeAttribute("hidden"), PATIENCE);
       try {
         const reply = await checker.ask(request, wanted);
         if (wanted()) await this.showVerdict(reply, request.text);
@@ -148,38 +148,42 @@
   }
 
   class Scratchpad extends Box {
-    #loaded = this.field.defaultValue; // the last text that came from the page or a link
+    #notOwn; // texts that came with the page
 
     constructor(form) {
       super(form);
-      this.examples = [...form.querySelectorAll("[data-example]")];
-      this.part("restore").hidden = !this.saved.get("aside");
-      for (const button of this.examples) {
+      this.#notOwn = new Set([this.field.defaultValue]);
+      this.part("restore").hidden = this.aside.length === 0;
+      for (const button of form.querySelectorAll("[data-example]")) {
+        this.#notOwn.add(button.dataset.example);
         button.addEventListener("click", () => {
           this.load(button.dataset.example);
           this.check();
         });
       }
       this.part("restore").addEventListener("click", () => {
-        this.load(this.saved.get("aside"));
-        this.#loaded = null;
+        this.load(this.aside[0] ?? this.field.value);
         this.field.focus();
       });
       this.part("share").addEventListener("click", () => this.share());
     }
 
-    // Replaces the text. What the reader wrote is put aside, and not lost.
+    get aside() {
+      return this.saved.get("aside") ?? [];
+    }
+
+    // Replaces the text. What the reader wrote joins the texts that are put aside, and is not lost.
     load(text) {
-      const known = [text, this.#loaded, this.field.defaultValue, ...this.examples.map((b) => b.dataset.example)];
-      if (this.field.value.trim() && !known.includes(this.field.value)) this.saved.set({ aside: this.field.value });
-      else if (text === this.saved.get("aside")) this.saved.set({ aside: "" });
-      this.field.value = this.#loaded = text;
-      this.part("restore").hidden = !this.saved.get("aside");
+      const before = this.field.value;
+      const own = before.trim() && !this.#notOwn.has(before) ? [before] : [];
+      this.saved.set({ aside: [...new Set([...this.aside, ...own])].filter((other) => other !== text) });
+      this.field.value = text;
+      this.part("restore").hidden = this.aside.length === 0;
       this.edited();
     }
 
     async share() {
-      const link = new URL(LINK + new URLSearchParams({ "": this.field.value }).toString().slice(1), location.href);
+      const link = new URL(`#${new URLSearchParams({ scratchpad: this.field.value })}`, location.href);
       try {
         await navigator.clipboard.writeText(link.href);
         this.part("shared").textContent = "Link copied.";
@@ -190,8 +194,9 @@
     }
 
     followLink() {
-      if (!location.hash.startsWith(LINK)) return;
-      this.load(new URLSearchParams(location.hash.slice(1)).get("scratchpad"));
+      const text = new URLSearchParams(location.hash.slice(1)).get("scratchpad");
+      if (text === null) return;
+      this.load(text);
       history.replaceState(null, "", location.pathname + location.search); // or a reload would undo later edits
       this.say("This text came from a link. Press Check to have it marked.");
       this.form.scrollIntoView({ block: "center" });

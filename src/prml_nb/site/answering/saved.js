@@ -1,28 +1,32 @@
 // What a reader typed in one box, kept in localStorage. docs/answer-boxes.md gives the format.
 window.PrmlSaved = class {
   #key;
-  #record = {}; // all there is, where the browser allows no storage
+  #unsaved = null; // the record, while storage is blocked or full
 
   constructor(page, key) {
     this.#key = `prml-nb:answer:${page}#${key}`;
+  }
+
+  // Read afresh each time, since another tab may have written.
+  #record() {
     try {
-      const stored = JSON.parse(localStorage.getItem(this.#key));
-      if (typeof stored?.text === "string") this.#record = stored;
+      return this.#unsaved ?? JSON.parse(localStorage.getItem(this.#key)) ?? {};
     } catch {
-      // Storage is blocked, or the entry is not ours: start empty.
+      return {};
     }
   }
 
   get(field) {
-    return this.#record[field];
+    return this.#record()[field];
   }
 
   set(fields) {
-    this.#record = { version: 1, ...this.#record, ...fields };
+    const record = { version: 1, ...this.#record(), ...fields };
     try {
-      localStorage.setItem(this.#key, JSON.stringify(this.#record));
+      localStorage.setItem(this.#key, JSON.stringify(record));
+      this.#unsaved = null;
     } catch {
-      // Storage is blocked or full: the box still works.
+      this.#unsaved = record;
     }
   }
 };
