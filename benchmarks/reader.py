@@ -1,6 +1,6 @@
-"""What a reader waits for: ``python -m benchmarks.reader [sliders] [load] [live] [notebooks]``.
+"""What a reader waits for: ``python -m benchmarks.reader [sliders] [load] [marking] [live] [notebooks]``.
 
-The first two measure the built site, so run ``make book`` first. Each prints a Markdown table.
+The first three measure the built site, so run ``make book`` first. Each prints a Markdown table.
 """
 
 import argparse
@@ -18,8 +18,9 @@ import nbformat
 from nbclient import NotebookClient
 from playwright.sync_api import Browser, Locator, sync_playwright
 
+from prml_nb.symbolic.questions import Question
 from tools.lab import run_in_lab
-from tools.visit import Visit, find_chromium
+from tools.visit import Visit, find_chromium, serve
 
 ROOT = Path(__file__).parents[1]
 SITE = ROOT / "_build/html"
@@ -44,6 +45,18 @@ WATCH = """picture => {
         observer.observe(picture, { childList: true, subtree: true });
     });
 }"""
+
+# Enters a box, submits a text, and resolves to the seconds until its verdict has been typeset.
+SUBMIT = """(form, text) => new Promise((resolve) => {
+    const start = performance.now();
+    const field = form.querySelector(".prml-field");
+    field.focus();
+    field.value = text;
+    form.requestSubmit();
+    const waiting = () => form.textContent.includes("Checking…");
+    const finish = () => waiting() || resolve((performance.now() - start) / 1000);
+    new MutationObserver(finish).observe(form, { attributes: true, childList: true, subtree: true });
+})"""
 
 SHARED = """
 import matplotlib.pyplot as plt
@@ -115,6 +128,37 @@ def load(browser: Browser) -> Rows:
         yield name, f"{len(files[0]) / 1e6:.2f}", len(files), f"{compressed / 1e6:.2f}"
 
 
+def marking(browser: Browser) -> Rows:
+    """Every model answer and slip, from localhost. Each page starts with an empty cache and no head start."""
+    first, later, in_python, downloads = [], [], [], []
+    pages = [path for path in SITE.glob("book/**/*.html") if "data-question=" in path.read_text("utf-8")]
+    with serve(SITE) as address:
+        for path in sorted(pages):
+            visit = Visit(browser, address + path.relative_to(SITE).as_posix(), address)
+            loaded, times = len(visit.requests), []
+            for form in visit.page.locator("form[data-question]").all():
+                question = Question.from_json(form.get_attribute("data-question"))
+                for text in [question.answer, *question.slips]:
+                    times.append(form.evaluate(SUBMIT, text))
+                    assert form.get_attribute("data-verdict"), f"{path.stem}: no verdict on {text}"
+                    start = time.perf_counter()
+                    question.mark(text)
+                    in_python.append(time.perf_counter() - start)
+            first.append(times[0])
+            later += times[1:]
+            urls = [url for url in visit.requests[loaded:] if url.startswith(address)]
+            downloads.append(sum((SITE / urlparse(url).path[1:]).stat().st_size for url in urls) / 1e6)
+            visit.page.close()
+    yield "Measure", "Count", "Median", "Worst", "Target"
+    for name, values, target in [
+        ("Download on entering a box, MB", downloads, 12),
+        ("A page's first verdict, s", first, 3),
+        ("Later verdicts, s", later, 0.2),
+        ("All verdicts in CPython, as in Jupyter, s", in_python, 0.2),
+    ]:
+        yield name, len(values), f"{median(values):.2f}", f"{max(values):.2f}", target
+
+
 def live(browser: Browser) -> Rows:
     """A live slider in JupyterLab beside `interact`, on one function, in turns, at new values."""
     yield "Move", "explore, ms", "interact, ms", "Ratio"
@@ -147,7 +191,7 @@ def run_all(path: Path, static: str) -> str:
     return f"{time.perf_counter() - start:.1f}"
 
 
-MEASURES = {measure.__name__: measure for measure in (sliders, load, live, notebooks)}
+MEASURES = {measure.__name__: measure for measure in (sliders, load, marking, live, notebooks)}
 
 
 def main(names: Iterable[str] = MEASURES) -> None:

@@ -1,9 +1,6 @@
 """Fixtures of the browser tests. No other test needs Playwright."""
 
 import os
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -12,7 +9,7 @@ pytest.importorskip("playwright")
 
 from playwright.sync_api import sync_playwright  # noqa: E402
 
-from tools.visit import WIDE, Visit, find_chromium  # noqa: E402
+from tools.visit import WIDE, Visit, find_chromium, serve  # noqa: E402
 
 BUILD = Path(__file__).parents[2] / "_build"
 
@@ -28,18 +25,11 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture(scope="session")
 def site():
     assert (BUILD / "html" / "index.html").exists(), "Run `make book` first."
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=BUILD)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/html/"
-        server.shutdown()
+    with serve(BUILD) as address:
+        yield f"{address}html/"
 
 
 @pytest.fixture
