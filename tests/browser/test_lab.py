@@ -58,6 +58,7 @@ def test_a_box_and_a_scratchpad_mark_what_is_typed(browser):
             expect(box.locator(".prml-reply")).to_contain_text(words, timeout=60_000)
         pad.get_by_role("textbox").fill("my own work")
         pad.get_by_role("button", name="a slip").click()
+        pad.get_by_role("button", name="Check").click()
         expect(pad).to_contain_text("1 proved, 1 refuted", timeout=60_000)
         pad.get_by_role("button", name="Back to your text").click()
         expect(pad.get_by_role("textbox")).to_have_value("my own work", timeout=60_000)

@@ -41,8 +41,7 @@ def scratchpad_widget(text: str, examples: dict[str, str]) -> widgets.VBox:
     def load(new: str, _: widgets.Button) -> None:
         if field.value.strip() and field.value not in (text, *examples.values(), *aside):
             aside.append(field.value)
-        field.value, back.disabled = new, not aside
-        button.click()
+        field.value, status.value, back.disabled = new, "", not aside
 
     back.on_click(lambda clicked: load(aside.pop(0), clicked))
     choices = [widgets.Button(description=name) for name in examples]

@@ -10,9 +10,7 @@ SPELLING = (
     r"<code>\frac{1}{\beta}</code>."
 )
 LINES = "Give each step a line that starts with its relation, such as <code>=</code> or <code>&lt;=</code>."
-HYPOTHESES = (
-    "A line that starts with <code>given</code> is a hypothesis, or with <code>:=</code> a definition."
-)
+HYPOTHESES = "State a hypothesis as <code>given x &gt; 0</code>, or define <code>given y := ln x</code>."
 
 
 def question_help(question: Question) -> str:

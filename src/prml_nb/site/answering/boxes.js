@@ -158,7 +158,7 @@
         this.#notOwn.add(button.dataset.example);
         button.addEventListener("click", () => {
           this.load(button.dataset.example);
-          this.check();
+          if (this.enter()) this.say("Look it over, then press Check.");
         });
       }
       this.part("restore").addEventListener("click", () => {
