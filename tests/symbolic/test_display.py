@@ -71,7 +71,7 @@ def no_ranks():
         (Function(r"p(#1 \mid #2)")(t[n], x), r"p(t_{n} \mid x)"),
         (exp(x) / sqrt(2 * pi * N), r"\frac{e^{x}}{\sqrt{2 \pi N}}"),
         (-N * log(x) / 2, r"-\frac{N}{2}\,\ln x"),
-        (-A * (A + A.T) / 2, r"- \frac{1}{2} \mathbf{A} \left(\mathbf{A} + \mathbf{A}^{\mathsf{T}}\right)"),
+        (-A * (A + A.T) / 2, r"-\frac{1}{2} \mathbf{A} \left(\mathbf{A} + \mathbf{A}^{\mathsf{T}}\right)"),
         (y[N + 1], "y_{N + 1}"),
         (A.T * A, r"\mathbf{A}^{\mathsf{T}} \mathbf{A}"),
     ],

@@ -90,7 +90,7 @@ def test_a_huge_counter_example_can_be_displayed():
 @pytest.mark.parametrize(
     "call, message",
     [
-        (lambda: check(Derivative(A * w, w), A.T), "by entries"),
+        (lambda: check(Derivative(A * A, w), A.T), "by entries"),
         (lambda: check(Sum(u[Symbol("k")], (k, 1, N)), 0), "two different symbols"),
         (lambda: check(x / x, 1, [x != 0]), "write Eq"),
     ],

@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sp
 
 from ..prose import as_html, math_html
-from ..symbolic.printing import latex
+from ..symbolic.display.printing import latex
 from .estimates import Estimate
 
 STYLE = " ".join(files(__package__).joinpath("tables.css").read_text("utf-8").split())

@@ -7,15 +7,14 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from ..prose import as_html
-from .checker import check
-from .claims import Statement
-from .derivation import Derivation, define, show
-from .printing import latex
+from .display.grounds import SYMBOLS
+from .display.printing import latex
+from .language.records import Statement
 from .reading import Chain, Given, Place, Reading, Step, Unreadable, read
 from .reading.building import GAUSSIAN, PROBIT, SIGMOID
 from .reading.contents import family, free_indices, names_in
 from .reading.names import is_capital
-from .rendering import SYMBOLS, Line
+from .steps import Derivation, Line, check, define, show
 from .verdicts import Verdict
 
 STANDARD_NAMES = {
@@ -137,7 +136,7 @@ def statement(given: Given) -> Statement:
     try:
         if given.defines:
             return define(given.formula.lhs, given.formula.rhs)
-        show(Statement(given.formula, "given"))
+        show(Statement(given.formula, "given"))._repr_html_()
         return Statement(given.formula, "given")
     except (ValueError, TypeError) as error:
         advice = "a definition gives a new name, with plain indices or arguments, in terms of other names"

@@ -9,13 +9,13 @@ from html import escape
 import sympy as sp
 
 from ..prose import as_html, math_html
+from .display.grounds import counter_example_in_words
+from .display.printing import latex
 from .marking import Marked, as_latex, decide, hypotheses, judge, refuse_lone_formulas
-from .printing import latex
 from .reading import Chain, Given, Misfit, Reading, Step, Unreadable, read
 from .reading.building import plain
 from .reading.contents import family, free_indices, names_in
 from .reading.interim import Expectation, shape
-from .rendering import _counter_example
 from .verdicts import Verdict
 
 HOLDS = ("proved", "assumed", "defined")  # the last two restate a hypothesis, which the question grants
@@ -272,9 +272,7 @@ class Question:
         slip = next((sentence for slip, sentence in self.slips.items() if self._same(text, slip)), "")
         for verdict in verdicts:
             if verdict.counter_example:
-                example = (
-                    f'<p class="prml-example">{_counter_example(verdict.counter_example, verdict.claim)}</p>'
-                )
+                example = f'<p class="prml-example">{as_html(counter_example_in_words(verdict.counter_example))}</p>'
                 return Feedback("wrong", slip or "Here is a case in which it fails.", shown, example)
         if slip:
             return Feedback("wrong", slip, shown)

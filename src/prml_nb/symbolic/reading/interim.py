@@ -2,21 +2,11 @@
 
 import sympy as sp
 
-from .. import notation
-from ..notation import Entry, Expectation, Indicator, Scalar, shape
+from ..language.notation import Expectation, Group, Indicator, Matrices, Scalar, shape
 
 __all__ = ["Entry", "Expectation", "Group", "Indicator", "Matrices", "Scalar", "grouped", "shape"]
-Group = notation.Group
+grouped = Group
 
 
-def grouped(*terms: sp.Expr) -> sp.Expr:
-    if any(map(shape, terms)):
-        if not all(term.is_Matrix for term in terms):
-            raise ValueError("sums and gradients of vectors cannot be combined yet; write them by entries")
-        return sp.MatAdd(*terms) if terms[1:] else terms[0]
-    return Group(*terms)
-
-
-class Matrices(sp.Basic):
-    def __new__(cls, *args: object) -> "Matrices":
-        raise ValueError("a vector cannot have an index yet; write it by entries")
+def Entry(matrix: sp.Expr, row: sp.Expr, column: sp.Expr) -> sp.Expr:
+    return sp.matrices.expressions.matexpr.MatrixElement(matrix, row - 1, column - 1)

@@ -1,0 +1,1 @@
+"""LaTeX and HTML, from plain values. Nothing here decides anything."""

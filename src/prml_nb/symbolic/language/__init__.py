@@ -1,0 +1,1 @@
+"""What a step says: notation, hypotheses and claims, as frozen values that every other part reads."""
