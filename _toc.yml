@@ -1,6 +1,15 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: 4 · Linear classification
+    chapters:
+      - file: book/ch04/overview
+        sections:
+          - file: book/ch04/discriminants
+          - file: book/ch04/generative
+          - file: book/ch04/multiclass_logistic
+          - file: book/ch04/probit
+          - file: book/ch04/canonical_links
   - caption: 14 · Combining models
     chapters:
       - file: book/ch14/model_averaging
@@ -30,15 +39,6 @@ parts:
           - file: book/ch14/ex15_conditional_mean
           - file: book/ch14/ex16_softmax_mixtures
           - file: book/ch14/ex17_hierarchical_mixtures
-  - caption: 4 · Linear classification
-    chapters:
-      - file: book/ch04/overview
-        sections:
-          - file: book/ch04/discriminants
-          - file: book/ch04/generative
-          - file: book/ch04/multiclass_logistic
-          - file: book/ch04/probit
-          - file: book/ch04/canonical_links
   - caption: Real data
     chapters:
       - file: book/cases/penguin_bills
