@@ -18,6 +18,7 @@ def peel_lines(known: FloatArray, Z: FloatArray, T: FloatArray, rng: np.random.G
     """Return K lines, shape (K, D, R). The K that are `known` already are among the guesses."""
     (K, _, R), found = known.shape, known.copy()
     rows = rng.permutation(Z.shape[1])[: min(max(1000, 30 * K * R), MOST_ROWS)]
+    variances: list[float] = []
     for k in range(K):
         if len(rows) <= 2 * R:
             break
@@ -27,7 +28,9 @@ def peel_lines(known: FloatArray, Z: FloatArray, T: FloatArray, rng: np.random.G
         guesses = [known, cloud.through_samples(rng), cloud.through_neighbours(last, rng), cloud.edges(rng)]
         finalists = cloud.tightest(np.concatenate(guesses), steps=3)[:FINALISTS]
         found[k] = cloud.tightest(finalists, steps=10)[0]
-        rows = rows[cloud.away_from(found[k])]
+        errors = squared_errors(found[[k]], cloud.Z, cloud.T)[0]
+        variances.append(_band_variance(errors, cloud.share))
+        rows = rows[errors > 4**2 * np.median(variances)]  # the lines share one variance
     return found
 
 
@@ -69,20 +72,19 @@ class Cloud:
             W = self._fit(1 / (1 + errors / (_ranked(errors, self.share) + 1e-30)) ** 2)
         return W[_ranked(squared_errors(W, self.Z, self.T), self.share)[:, 0].argsort()]
 
-    def away_from(self, line: FloatArray) -> IntArray:
-        """Return the rows outside a line's band, which ends where the rows thin out."""
-        errors = squared_errors(line[None], self.Z, self.T)[0]
-        ordered = np.sort(errors)
-        variance = ordered.cumsum() / np.arange(1, self.N + 1)  # of the nearest rows
-        gaps = np.flatnonzero(ordered[self.share :] > 2.5**2 * variance[self.share - 1 : -1])
-        edge = 3.5**2 * variance[self.share - 1 + gaps[0]] if len(gaps) else ordered[self.share - 1]
-        return np.flatnonzero(errors > edge)
-
     def _fit(self, weights: FloatArray) -> FloatArray:
         """Return a rough least-squares line for each row of weights. The small terms keep it solvable."""
         moments = ((weights + 1e-9) @ self.products).reshape(len(weights), self.R, -1)
         A, b = moments[..., : self.R], moments[..., self.R :]
         return np.linalg.solve(A + np.eye(self.R) * (1e-12 * A + 1e-100), b).mT
+
+
+def _band_variance(errors: FloatArray, share: int) -> float:
+    """Return the mean squared error within a line's band: at least `share` rows, up to where they thin out."""
+    ordered = np.sort(errors)
+    means = (ordered.cumsum() / np.arange(1, len(errors) + 1))[share - 1 :]
+    gaps = np.flatnonzero(ordered[share:] > 2.5**2 * means[:-1])
+    return means[gaps[0] if len(gaps) else 0]
 
 
 def _ranked(values: FloatArray, rank: int) -> FloatArray:
