@@ -74,6 +74,71 @@ def test_later_cells_may_reuse_names(monkeypatch, shown):
     assert re.findall("<b>(.*?)</b>", picture.value) == ["10", "12", "20"]
 
 
+NOTEBOOK = """
+from functools import partial, wraps
+a = 10
+def show(ax, k, f=None): return {"value": f(k) if f else a + k}
+def add(k): return sum(a for _ in "1") + k
+def apply(f, ax, k): return show(ax, k, f)
+def closure(f): return lambda ax, k: show(ax, k, f)
+class Base:
+    @property
+    def offset(self): return a
+    def value(self, k): return self.offset + k
+class Plot(Base):
+    def __init__(self): self.me, self.helpers = self, {"show": [show]}
+    def value(self, k): return super().value(k)
+    def draw(self, ax, k): return self.me.helpers["show"][0](ax, k, self.value)
+    __call__ = draw
+plot, bound = Plot(), partial(add)
+"""
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "partial(show, f=add)",
+        "partial(apply, add)",
+        "closure(add)",
+        "plot.draw",
+        "plot",
+        "lambda ax, k: show(ax, k, bound)",
+        "lambda ax, k: Plot().draw(ax, k)",
+    ],
+)
+def test_any_callable_keeps_the_variables_of_its_own_cell(draw, monkeypatch, shown):
+    monkeypatch.delenv("PRML_NB_STATIC")
+    notebook = {"__name__": "__main__"}
+    exec(NOTEBOOK, notebook)
+    explore(eval(draw, notebook), k=Slider([1, 2], "k"), **WORDS)
+    notebook["a"] = 0
+    picture, row, _ = shown[0].children
+    row.children[-1].index = 1
+    assert re.findall("<b>(.*?)</b>", picture.value) == ["12"]
+
+
+def test_an_option_that_is_a_function_keeps_its_variables_too(monkeypatch, shown):
+    monkeypatch.delenv("PRML_NB_STATIC")
+    notebook = {"__name__": "__main__", "a": 10}
+    explore(lambda ax, f: {"f": f()}, f=Choice(eval("{'0': int, 'a': lambda: a}", notebook), "f"), **WORDS)
+    notebook["a"] = 0
+    picture, row, _ = shown[0].children
+    row.children[-1].index = 1
+    assert re.findall("<b>(.*?)</b>", picture.value) == ["10"]
+
+
+def test_blended_points_follow_the_theme_and_other_colours_do_not(shown):
+    fills = [*colors.blend([[0.25, 0, 0.75], [0.2, 0.3, 0.5], [0.001, 0.999, 0]]), "#808080", (0.9, 0.1, 0.9)]
+    still(lambda ax: ax.scatter(range(5), range(5), facecolors=fills) and None, **WORDS)
+    assert re.findall(r'<g style="fill:([^;]*);[^"]*"><circle', shown[0].data) == [
+        "color-mix(in srgb,var(--prml-green) 75%,var(--prml-blue))",
+        "color-mix(in srgb,var(--prml-green) 50%,color-mix(in srgb,var(--prml-orange) 60%,var(--prml-blue)))",
+        "var(--prml-orange)",
+        "#808080",
+        "#e61ae6",
+    ]
+
+
 def test_no_control_is_taken_for_the_search_box(shown):
     explore(lambda ax, q: None, q=Slider([1, 2], "q"), **WORDS)
     assert re.findall(r' name="(.*?)"', shown[0].data) == ["prml-q"]

@@ -48,4 +48,4 @@ def test_source_shows_the_real_body_folded_and_without_the_manual():
 def test_source_takes_methods_and_keeps_its_title_as_text():
     page = BeautifulSoup(source(Tree.cost, Tree.prune, title="<b>Prune</b>")._repr_html_(), "html.parser")
     assert page.summary.text == "<b>Prune</b>"
-    assert page.pre.text.startswith("def cost(") and "\ndef prune(" in page.pre.text
+    assert page.pre.text.startswith("# Tree.cost\ndef cost(") and "\ndef prune(" in page.pre.text

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib._pylab_helpers import Gcf
 
 from .controls import MAX_FRAMES, Control, format_value
+from .internals import count_pyplot_figures
 from .panel import Panel
 from .style import SIZES, STYLE
 from .text import as_inline_svg, as_plain, as_speech
@@ -77,9 +77,9 @@ class Frames:
             ) from error
 
     def _render(self, values: dict[str, Any]) -> Frame:
-        pyplot_figures = Gcf.get_num_fig_managers()
+        pyplot_figures = count_pyplot_figures()
         readout = self.draw(*(panel.blank() for panel in self.panels), **values)
-        if Gcf.get_num_fig_managers() > pyplot_figures:
+        if count_pyplot_figures() > pyplot_figures:
             raise ValueError("draw on the axes that are passed in; what pyplot draws would be lost")
         if not isinstance(readout, Mapping | None):
             raise TypeError(f"return a dict of numbers to show, or nothing, not {type(readout).__name__}")

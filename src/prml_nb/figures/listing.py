@@ -67,4 +67,7 @@ def _code(function: Callable[..., Any]) -> str:
         summary, gap, _ = "\n".join(lines[span]).partition("\n\n")
         if gap:
             lines[span] = [summary + lines[span][-1][-3:]]  # with the closing quotes
+    owner, _, name = function.__qualname__.rpartition(".")
+    if owner.isidentifier():  # several classes may have a method of this name
+        lines.insert(0, f"# {owner}.{name}")
     return "\n".join(lines)

@@ -1,8 +1,8 @@
 """A figure for Jupyter: ipywidgets that draw each frame when it is asked for."""
 
+from copy import copy
 from functools import cache
 from html import escape
-from types import FunctionType
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,13 +10,14 @@ import ipywidgets as widgets
 from ..prose import as_html
 from .ahead import DrawAhead
 from .controls import Choice, Control, Player
-from .frames import Draw, Frames
+from .frames import Frames
+from .present import Present
 from .text import as_plain
 
 
 def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> widgets.VBox:
     """Return the picture, its controls and its caption. An error in the default frame is raised."""
-    frames.draw = _with_present_globals(frames.draw)
+    _tie_to_the_present(frames)
     frame_at = cache(frames.__getitem__)
     picture = widgets.HTML(frames.html(frame_at(frames.start), alt))
     inputs, rows = zip(*map(_control_row, frames.controls.values()), strict=True)
@@ -35,6 +36,14 @@ def figure_widget(frames: Frames, caption: str, alt: str, stylesheet: str) -> wi
         widget.observe(redraw, "index")
     text = widgets.HTMLMath(stylesheet + as_html(caption)).add_class("prml-caption")
     return widgets.VBox([picture, *rows, text]).add_class("prml-figure")
+
+
+def _tie_to_the_present(frames: Frames) -> None:
+    present = Present(frames.draw)
+    frames.draw = present.tie(frames.draw)
+    frames.controls = {name: copy(control) for name, control in frames.controls.items()}
+    for control in frames.controls.values():
+        control.values = present.tie(control.values)  # an option may stand for a function
 
 
 def _control_row(control: Control) -> tuple[widgets.Widget, widgets.HBox]:
@@ -57,22 +66,3 @@ def _step_button(slider: widgets.SelectionSlider, step: int) -> widgets.Button:
     button = widgets.Button(icon=f"step-{name}", tooltip=f"Step {name}")
     button.on_click(move)
     return button
-
-
-def _with_present_globals(draw: Draw) -> Draw:
-    """Tie `draw` and its helpers to the variables as they are now: later cells may reuse their names."""
-    if not isinstance(draw, FunctionType):
-        return draw
-    namespace: dict[str, Any] = {}
-
-    def tied(item: Any) -> Any:
-        if isinstance(item, type(cache(print))) and item.__module__ == draw.__module__:
-            return cache(tied(item.__wrapped__))
-        if not (isinstance(item, FunctionType) and item.__globals__ is draw.__globals__):
-            return item
-        copy = FunctionType(item.__code__, namespace, item.__name__, item.__defaults__, item.__closure__)
-        copy.__kwdefaults__, copy.__dict__ = item.__kwdefaults__, item.__dict__
-        return copy
-
-    namespace.update({name: tied(item) for name, item in draw.__globals__.items()})
-    return tied(draw)

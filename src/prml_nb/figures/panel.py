@@ -1,19 +1,16 @@
 """One panel of a figure: blank axes for every frame, without the cost of making new ones."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
-from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
+from .internals import all_titles, axis_settings, measure_text_with, snapshot
 from .svg import Box, Renderer
 from .text import EM, typeset
 
@@ -29,7 +26,7 @@ class Panel:
 
     def _build(self) -> None:
         self.figure = Figure((self.size[0] / 72, self.size[1] / 72), dpi=72, frameon=False)
-        FigureCanvasBase(self.figure).get_renderer = lambda: self.renderer  # type: ignore[attr-defined]
+        measure_text_with(self.renderer, self.figure)
         self.axes = self.figure.add_axes((0, 0, 1, 1), axes_class=_Axes)
         for axis in (self.axes.xaxis, self.axes.yaxis):
             axis.get_major_ticks(6)  # slow to make, so make them before the snapshot
@@ -50,7 +47,7 @@ class Panel:
 
     def _draw_axis(self, axis: Axis, renderer: Renderer) -> None:
         """Draw an axis, the slowest part of a plot, unless one with the same settings was drawn before."""
-        key = _axis_settings(axis)
+        key = axis_settings(axis)
         if key not in self._drawn:
             scratch = Renderer()
             type(axis).draw(axis, scratch)
@@ -75,7 +72,7 @@ class _Axes(Axes):
         return super().legend(*args, **kwargs)
 
     def draw(self, renderer: Any) -> None:
-        titles = [self.title, self._left_title, self._right_title]  # type: ignore[attr-defined]
+        titles = all_titles(self)
         legend = self.get_legend()
         if legend and self._legend_is_above and any(title.get_text() for title in titles):
             lift = ScaledTranslation(
@@ -92,49 +89,3 @@ def _columns_that_fit(labels: Any, room: float) -> int:
         if sum(column.max() for column in np.array_split(widths, columns)) - 14 <= room:
             return columns
     return 1
-
-
-def _axis_settings(axis: Any) -> str:
-    """Return everything that decides how an axis looks."""
-    spines = axis.axes.spines.values()
-    settings = [axis.get_view_interval().tolist(), axis.axes.bbox.bounds]
-    settings += [(spine.get_position(), spine.get_bounds(), spine.get_visible()) for spine in spines]
-    for ticker in (axis.major, axis.minor):
-        places = np.asarray(ticker.locator(), dtype=float)
-        settings += [places.tolist(), ticker.formatter.format_ticks(places), ticker.formatter.get_offset()]
-        settings += [axis.get_transform().transform(places).tolist()]
-    marks = [mark for tick in axis.majorTicks + axis.minorTicks for mark in (tick, *tick.get_children())]
-    marks += [axis, axis.label, axis.offsetText]
-    marks += [mark.get_bbox_patch() for mark in marks if isinstance(mark, Text) and mark.get_bbox_patch()]
-    values = [value for mark in marks for value in vars(mark).values() if value is not None]
-    settings += [value for value in values if isinstance(value, (str, int, float, tuple, list))]
-    settings += [value.tobytes() for value in values if isinstance(value, np.ndarray)]
-    settings += [hash(value) for value in values if isinstance(value, FontProperties)]
-    return repr(settings)
-
-
-def snapshot(root: object) -> Callable[[], None]:
-    """Record the state of all matplotlib objects in reach of `root`; return a function to restore it."""
-    saved: list[tuple[Any, Any]] = []
-    seen, pending = set(), [root]
-    while pending:
-        item = pending.pop()
-        if id(item) in seen:
-            continue
-        seen.add(id(item))
-        if isinstance(item, dict | list | set) or (isinstance(item, np.ndarray) and item.flags.writeable):
-            saved.append((item, item.copy()))
-        if isinstance(item, dict | list | tuple):
-            pending += item.values() if isinstance(item, dict) else item
-        elif type(item).__module__.startswith(("matplotlib", __name__)) and hasattr(item, "__dict__"):
-            pending.append(vars(item))
-
-    def restore() -> None:
-        for item, state in saved:
-            if isinstance(item, dict | set):
-                item.clear()
-                item.update(state)
-            else:
-                item[:] = state
-
-    return restore

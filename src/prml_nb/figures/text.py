@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
-from matplotlib._mathtext_data import tex2uni
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from ..prose import runs
+from .internals import character_of
 from .paths import path_data
 
 EM = 100  # text is laid out at this size, then scaled
@@ -56,14 +56,11 @@ def as_inline_svg(text: str) -> str:
 def as_plain(text: str) -> str:
     """Return the nearest plain text, for places that cannot show a formula."""
 
-    def character(command: re.Match[str]) -> str:
-        return chr(tex2uni[command[1]]) if command[1] in tex2uni else command[1]
-
     def plain(tex: str) -> str:
         tex = _respelled(tex)
         tex = re.sub(r"\\(?:math[a-z]+|text|boldsymbol|operatorname|left|right)\b|\\[,;!]", "", tex)
         tex = re.sub(r"\\frac{(.*?)}{(.*?)}", r"(\1)/(\2)", tex)
-        return re.sub("[{}]", "", re.sub(r"\\([A-Za-z]+|.)", character, tex))
+        return re.sub("[{}]", "", re.sub(r"\\([A-Za-z]+|.)", lambda command: character_of(command[1]), tex))
 
     return "".join(plain(run) if math else run for run, math in runs(text))
 

@@ -31,7 +31,7 @@ def e_step(theta: Theta, Z: FloatArray, T: FloatArray) -> tuple[FloatArray, Floa
     """Return the responsibilities gamma_nk, shape (K, N), and ln p(t_n | phi_n), shape (N,)."""
     log_joint = theta.experts.log_p(Z, T)  # ln p(t_n | phi_n, expert k)
     log_joint += theta.gate.log_pi(Z)
-    gamma, log_p = normalise(log_joint)  # (14.37): the joint, divided by its sum over k
+    gamma, log_p = normalise(log_joint)  # divide by the sum over k (14.37)
     return gamma, log_p
 
 

@@ -80,7 +80,7 @@ class Cloud:
 
 
 def _band_variance(errors: FloatArray, share: int) -> float:
-    """Return the mean squared error within a line's band: at least `share` rows, up to where they thin out."""
+    """Return the mean squared error in a line's band: at least `share` rows, up to where they thin out."""
     ordered = np.sort(errors)
     means = (ordered.cumsum() / np.arange(1, len(errors) + 1))[share - 1 :]
     gaps = np.flatnonzero(ordered[share:] > 2.5**2 * means[:-1])
