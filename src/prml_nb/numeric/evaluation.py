@@ -57,8 +57,9 @@ def evaluate(
     expr
         Any expression that ``check`` accepts. Sums count from 1, so ``w[1]`` is the first entry of an array.
     values
-        A number for each symbol and size, an array for each ``IndexedBase``, matrix and family, a Python function for each
-        ``Function``, and a list of equally likely points for the variable of an ``Expectation``.
+        A number for each symbol and size, an array for each ``IndexedBase``, matrix and family, a Python
+        function for each ``Function``, and a list of equally likely points for the variable of an
+        ``Expectation``.
     given
         Definitions to substitute. A value in ``values`` takes precedence. Other hypotheses are ignored.
     over
@@ -74,7 +75,7 @@ def evaluate(
     """
     numbers = _Numbers(Claim(0, "==", 0, given), values)
     try:
-        spans = [numbers.span(i.lower, i.upper, Scope()) for i in over]
+        spans = [numbers.span((i.lower, i.upper), Scope()) for i in over]
         result = np.empty([len(span) for span in spans], dtype=object)
         for position in np.ndindex(result.shape):
             scope = {i: sp.S(span[p]) for i, span, p in zip(over, spans, position, strict=True)}

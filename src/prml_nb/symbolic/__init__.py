@@ -18,6 +18,6 @@ from .verdicts import ProofError, Refuted, Undecided, Verdict
 
 __all__ = [
     "Expectation", "ForAll", "Group", "Indicator", "Matrices", "ProofError", "Refuted", "Scalar", "Undecided",
-    "Vectors", "Verdict", "assume", "check", "define", "derive", "indices", "latex", "prove", "rank", "refute",
-    "result", "show", "sizes", "step",
+    "Vectors", "Verdict", "assume", "check", "define", "derive", "indices", "latex", "prove", "rank",
+    "refute", "result", "show", "sizes", "step",
 ]  # fmt: skip

@@ -42,7 +42,8 @@ def decide(claim: Claim) -> Decision:
     """Look for a counter-example, then for a proof, and without a proof look harder for a counter-example."""
     if reason := _why_unreadable(claim):
         return Decision(claim, "undecided", note=reason)
-    trials, obstacles = Trials(claim), []
+    trials = Trials(claim)
+    obstacles: list[str] = []
     with _within(FOR_FIRST_INSTANCES, []):
         trials.first()
     proved = None
@@ -81,7 +82,7 @@ def _why_unreadable(claim: Claim) -> str:
     if claim.sides.has(sp.nan, sp.zoo):
         return "a side is undefined, as 0 ln 0 and 1/0 are; take a limit"
     if any(source.formula is sp.false for source in claim.given):
-        return "sympy has reduced a hypothesis to False; if it is an equation of matrices, put each side in Group"
+        return "sympy has reduced a hypothesis to False; between matrices, put each side in Group"
     for integral in claim.sides.atoms(sp.Integral):
         if {limit[0] for limit in integral.limits if len(limit) == 1} & families(claim.sides):
             return "an integral without limits is over the whole line; for an antiderivative, give it limits"

@@ -46,7 +46,7 @@ def prove(claim: Claim) -> tuple[Theorem, list[Statement]] | None:
     proof = find_proof(claim)
     if proof is None:
         return None
-    used = [item.source for item in (*proof.definitions, *proof.hypotheses) if item.source]
+    used = [*(d.source for d in proof.definitions), *(h.source for h in proof.hypotheses if h.source)]
     return _theorem(claim, proof.hypotheses, proof.definitions, proof.conditions), list(dict.fromkeys(used))
 
 
@@ -102,9 +102,10 @@ def _general_indices(theorem: Theorem) -> tuple[Variable, ...]:
     grounds = theorem.grounds
     spoken_of = {
         family
-        for need in (*grounds.hypotheses, *grounds.assumed_steps, *grounds.definitions)
+        for need in (*grounds.hypotheses, *grounds.assumed_steps)
         for family in need.free
     }
+    spoken_of.update(*(definition.free for definition in grounds.definitions))
     stated = families(theorem.lhs, theorem.rhs)
     general: dict[sp.Basic, Variable] = {}
     for symbol in sp.ordered(stated - spoken_of):
@@ -125,8 +126,9 @@ def _theorem(
 ) -> Theorem:
     """Record what was used. An earlier result is replaced by its own grounds."""
     hypotheses, definitions, conditions = list(hypotheses), list(definitions), tuple(conditions)
-    lemmas = [item.source for item in (*hypotheses, *definitions) if isinstance(item.source, Lemma)]
-    mentioned = families(claim.sides).union(*(item.free for item in (*hypotheses, *definitions, *conditions)))
+    used = [*hypotheses, *(definition.as_equation() for definition in definitions), *conditions]
+    lemmas = [item.source for item in used if isinstance(item.source, Lemma)]
+    mentioned = families(claim.sides).union(*(item.free for item in used))
     mentioned |= families(
         *(end for symbol in mentioned & claim.variables.keys() for end in claim.variables[symbol].limits)
     )

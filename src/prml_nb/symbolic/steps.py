@@ -22,7 +22,7 @@ HOLDS = ("assumed", "defined", "approximate")  # besides "proved", what a chain 
 
 @dataclass(frozen=True, eq=False)
 class Premise(Statement):
-    """A definition or an assumption, to pass in ``given``. It displays itself, and has ``lhs`` and ``rhs``."""
+    """A definition or an assumption, to pass in ``given``. It displays itself."""
 
     def _repr_html_(self) -> str:
         return show(self)._repr_html_()
@@ -135,10 +135,12 @@ class Derivation:
     def _theorem(self) -> Theorem:
         if not all(line.continues for line in self.lines[1:]) or isinstance(self.lines[0].content, Statement):
             raise ValueError("this needs a single chain, not what show has put together")
-        contents = [line.content for line in self.lines]
-        return kernel.chain(
-            [c.require(*HOLDS).decision.theorem if isinstance(c, Verdict) else c for c in contents]
-        )
+        return kernel.chain(self._theorems())
+
+    def _theorems(self) -> list[Theorem]:
+        results = [line.content for line in self.lines if isinstance(line.content, Theorem)]
+        steps = [verdict.require(*HOLDS).decision.theorem for verdict in self.verdicts]
+        return results + [theorem for theorem in steps if theorem]
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -218,7 +220,7 @@ def prove(lhs: object, rhs: object, given: object = (), *, relation: str = "==",
 def refute(
     lhs: object, rhs: object, given: object = (), *, relation: str = "==", wrt: object = ()
 ) -> Verdict:
-    """Do what ``check`` does, but raise ``ProofError`` unless the step is refuted. This is for showing a slip.
+    """Do what ``check`` does, but raise ``ProofError`` unless the step is refuted: for showing a slip.
 
     Examples
     --------
@@ -311,9 +313,9 @@ def derive(start: sp.Expr, *steps: Step, given: object = ()) -> Derivation:
         verdict = _judged(claim, s.reason if s.assumed else None).require(*HOLDS)
         lines.append(Line(verdict, s.reason, s.tag, continues=bool(lines)))
         start = s.to
-    theorems = [line.content.decision.theorem for line in lines]
-    _refuse_two_meanings(theorems)
-    return Derivation(lines)
+    chain = Derivation(lines)
+    _refuse_two_meanings(chain._theorems())
+    return chain
 
 
 def _refuse_two_meanings(theorems: list[Theorem]) -> None:
@@ -347,8 +349,8 @@ def result(*chains: Derivation | Verdict | Statement) -> Derivation:
         if isinstance(chain.lines[0].content, Statement):  # a definition that the result needs
             lines += chain.lines
         else:
-            lines.append(Line(chain._theorem(), tag=chain.lines[-1].tag))
-            _refuse_two_meanings([lines[-1].content])
+            lines.append(Line(theorem := chain._theorem(), tag=chain.lines[-1].tag))
+            _refuse_two_meanings([theorem])
     premises = [line.content for line in lines if isinstance(line.content, Statement)]
     names = [line.content.grounds.names for line in lines if isinstance(line.content, Theorem)]
     named = Claim(0, "==", 0, [premise for premise in premises if premise.status == "defined"]).as_grounds()

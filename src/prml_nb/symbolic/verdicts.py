@@ -37,8 +37,11 @@ class Verdict:
 
     @property
     def status(self) -> str:
-        """``"proved"``, ``"refuted"`` or ``"undecided"``; ``"assumed"`` or ``"defined"`` if a hypothesis or a
-        definition merely restates the step; or ``"approximate"`` for a line marked ≃, which is not checked."""
+        """``"proved"``, ``"refuted"`` or ``"undecided"``.
+
+        It is ``"assumed"`` or ``"defined"`` if a hypothesis or a definition merely restates the step, and
+        ``"approximate"`` for a line marked ≃, which is not checked.
+        """
         return self.decision.status
 
     @property

@@ -94,7 +94,7 @@ def definition_in_words(definition: Definition) -> str:
 
 
 def declarations(formulas: list[sp.Basic], variables: Iterable[Variable]) -> list[str]:
-    """Return what was declared of the names, which sympy and the proofs rely on and the formulas do not show."""
+    """Return what was declared of the names, which proofs rely on and the formulas do not show."""
     whole, variables = sp.Tuple(*formulas), list(variables)
     known = {variable.symbol for variable in variables}
     found = {}

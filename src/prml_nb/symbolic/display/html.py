@@ -53,10 +53,9 @@ class Row:
         formula: sp.Basic, status: str, reason: str, tag: str, scope: Hypothesis | None
     ) -> "Row":
         formula = unquantified(formula)
-        parts = (
-            (formula.lhs, formula.rel_op, formula.rhs) if isinstance(formula, sp.Rel) else (formula, "", None)
-        )
-        return Row(*parts, status, reason, tag, is_step=False, scope=scope)
+        if isinstance(formula, sp.Rel):
+            return Row(formula.lhs, formula.rel_op, formula.rhs, status, reason, tag, is_step=False, scope=scope)
+        return Row(formula, "", None, status, reason, tag, is_step=False, scope=scope)
 
 
 def render(rows: list[Row], boxed: bool) -> str:
@@ -119,7 +118,7 @@ def _length(markup: str) -> int:
 
 
 def _given(row: Row, above: Row | None, spelled_out: set[Definition]) -> str:
-    """Name the hypotheses in full, and the definitions by their numbers, or in full if the page lacks them."""
+    """Name the hypotheses in full, and the definitions by number, or in full if the page lacks them."""
     sentences = [f"The constant does not depend on ${', '.join(map(_name, row.wrt))}$."] if row.wrt else []
     if hypotheses := hypotheses_in_words(row.needs):
         repeated = above is not None and hypotheses_in_words(above.needs) == hypotheses

@@ -331,15 +331,17 @@ class Printer(LatexPrinter):
         return self._apply(re.sub(BOLD, r"\1\2", family.name), (*indices, *at), ())
 
     def _print_MatrixSlice(self, expr: sp.MatrixSlice) -> str:
-        def part(start: sp.Expr, stop: sp.Expr, step: sp.Expr, size: sp.Expr) -> str:
+        def part(taken: sp.Tuple, size: sp.Expr) -> str:
+            start, stop, step = taken
             if (start, stop, step) == (0, size, 1):
                 return ":"
             ends = [start + 1] if stop - start == 1 else [start + 1, *([step] if step != 1 else []), stop]
             return "{:}".join(map(self._print, ends))
 
-        rows, columns = part(*expr.rowslice, expr.parent.rows), part(*expr.colslice, expr.parent.cols)
+        rows, columns = part(expr.rowslice, expr.parent.rows), part(expr.colslice, expr.parent.cols)
         text = self._print(expr.parent)
-        return f"{text if isinstance(expr.parent, NAMED) and '_' not in text else _round(text)}_{{{rows},{columns}}}"
+        text = text if isinstance(expr.parent, NAMED) and "_" not in text else _round(text)
+        return f"{text}_{{{rows},{columns}}}"
 
     def _print_MatMul(self, expr: sp.MatMul) -> str:
         scalar = sp.Mul(*(factor for factor in expr.args if not factor.is_Matrix))

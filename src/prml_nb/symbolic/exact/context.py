@@ -241,7 +241,7 @@ class Context:
         return ANY
 
     def _sign_from_facts(self, term: sp.Expr) -> Signs:
-        """Write a term as a multiple of something whose sign is known, plus a remainder with a visible sign."""
+        """Write a term as a multiple of something of known sign, plus a remainder with a visible sign."""
         signs, ours = self._signs[term][0], term.as_coefficients_dict()
         for sources, known, known_signs in self.known_signs(term):
             for part, coefficient in known.as_coefficients_dict().items():

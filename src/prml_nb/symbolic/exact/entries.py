@@ -122,9 +122,9 @@ class Entries:
         )
 
     def _by_blocks(self, matrix: sp.Expr, scope: Scope) -> tuple[sp.Expr, sp.Expr] | None:
-        """Return the inverse and determinant of 2 × 2 blocks, by the Schur complement of an invertible corner.
+        """Return the inverse and determinant of 2 × 2 blocks, from an invertible corner.
 
-        If the whole has an inverse, so has the complement.
+        If the whole has an inverse, so has that corner's Schur complement.
         """
         while (meaning := self.meaning_of(matrix, scope)) is not None:
             matrix = meaning

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import sympy as sp
 
@@ -20,7 +21,7 @@ class Fact:
     sources: frozenset  # the hypotheses that it comes from
     every: tuple[sp.Symbol, ...]
     subject: sp.Expr
-    content: object  # what it equals, the values that it takes, or its signs
+    content: Any  # what it equals, the values that it takes, or its signs
 
     @cached_property
     def places(self) -> dict[sp.Symbol, list[tuple[type, int, sp.Expr]]]:

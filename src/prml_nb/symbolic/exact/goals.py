@@ -44,6 +44,6 @@ class Goal:
         return reduce(times, (sign(base**exponent) for base, exponent in factors)) <= self.allowed
 
 
-# A reduction yields lists of goals. If all the goals in any one list hold, so does the goal that it was given.
+# A reduction yields lists of goals. If all the goals in any one list hold, so does the original.
 Reduction = Callable[[Goal], Iterator[list[Goal]]]
 Ways = Iterator[list[Goal]]

@@ -229,7 +229,7 @@ def _swapped_positions(fact: Fact, context: Context) -> tuple[int, ...]:
 
 
 def _parts_to_solve_for(gap: sp.Expr, lhs: sp.Expr, every: tuple[sp.Symbol, ...]) -> list[sp.Expr]:
-    """Return the factors of the terms that mention all of ``every``: the left side first, then the largest."""
+    """Return the factors that mention all of ``every``: the left side first, then the largest."""
     bases = {base_and_exponent(f)[0] for term in sp.Add.make_args(gap) for f in sp.Mul.make_args(term)}
     parts = [
         base

@@ -123,7 +123,7 @@ class Reader:
         return None
 
     def tidy(self, factors: list[Factor], ranges: list[Any], scalars: list[tuple[int, int]]) -> Network:
-        """Contract deltas, collect scalars, and number the bound indices in an order that ignores their names."""
+        """Contract deltas, collect scalars, and number the bound indices in a standard order."""
         factors, ranges = self._contracted(factors, ranges)
         powers: Counter[int] = Counter()
         for number, power in scalars:
@@ -156,7 +156,7 @@ class Reader:
 
 
 def _standard_order(factors: list[Factor], colours: dict[int, int]) -> list[int]:
-    """Tell the bound indices apart by their surroundings. Any order is right; this one is nearly always the same."""
+    """Tell the bound indices apart by their surroundings. Any order would be sound."""
     while True:
         distinct = len(set(colours.values()))
         if distinct == len(colours):

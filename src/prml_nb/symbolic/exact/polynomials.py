@@ -66,7 +66,7 @@ def coefficients(expr: sp.Expr, x: sp.Symbol) -> dict[int, sp.Expr] | None:
 
 @lru_cache(4096)
 def factorise(expr: sp.Expr) -> tuple[tuple[sp.Expr, sp.Expr], ...]:
-    """Return pairs (base, exponent) whose powers multiply to expr. It divides only by what expr divides by."""
+    """Return pairs (base, exponent) whose powers multiply to expr. It divides only where expr does."""
     if not expr.is_Add:
         return tuple(map(base_and_exponent, sp.Mul.make_args(expr)))
     top, below = clear_brackets(expr)

@@ -1,6 +1,6 @@
 """Learn a step's hypotheses and conditions, bring it to normal form, and search for what is left."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -71,7 +71,7 @@ class Prover:
         claim: Claim,
         definitions: dict[sp.Basic, Definition],
         hypotheses: list[Hypothesis],
-        rewrites: list = REWRITES,
+        rewrites: Sequence = REWRITES,
     ) -> None:
         self.claim, self.hypotheses = claim, hypotheses
         self.context = Context(rewrites)

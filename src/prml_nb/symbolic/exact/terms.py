@@ -3,7 +3,7 @@
 sympy's Sum and Indexed confuse free and bound indices, so each step is first translated into these.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cmp_to_key, lru_cache
 from itertools import count
 from typing import ClassVar, NamedTuple
@@ -32,7 +32,7 @@ class Nudge(sp.Dummy):
 
 
 class Arbitrary(sp.Function):
-    """An element w[n] of an array, or a value or derivative of a smooth function f, about which we know nothing."""
+    """An element w[n] of any array, or a value or derivative of any smooth function f."""
 
     family: ClassVar[sp.Basic]
     orders: ClassVar[tuple[int, ...]]  # the positions of the arguments that have been differentiated
@@ -73,7 +73,8 @@ class Whether(sp.Expr):
     is_nonnegative = True
     is_number = False
 
-    def __new__(cls, gap: sp.Expr, signs: sp.Tuple) -> sp.Expr:
+    def __new__(cls, gap: sp.Expr, signs: Iterable) -> sp.Expr:
+        signs = sp.Tuple(*sorted(signs))
         return sp.S(int(sp.sign(gap) in signs)) if gap.is_Rational else super().__new__(cls, gap, signs)
 
 
@@ -272,7 +273,8 @@ def complexity(term: sp.Basic) -> tuple[int, int]:
 
 def separate(term: sp.Expr, *variables: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
     """Split a product into the factors that mention none of the variables, and the others."""
-    constant, varying = [], []
+    constant: list[sp.Expr] = []
+    varying: list[sp.Expr] = []
     for factor in sp.Mul.make_args(term):
         (constant if symbols_in(factor).isdisjoint(variables) else varying).append(factor)
     return (sp.Mul(*constant), sp.Mul(*varying)) if constant else (sp.S.One, term)

@@ -146,7 +146,7 @@ class Translator(Entries):
         gap, signs = self(condition.lhs, scope) - self(condition.rhs, scope), RELATIONS[condition.rel_op]
         if not self.context.sign(at_rest(gap)) <= REAL:
             raise Unsupported("an indicator compares numbers that may not be real")
-        return Whether(gap, sp.Tuple(*sorted(signs & REAL)))
+        return Whether(gap, signs & REAL)
 
     def _repeated(self, kind: type, body: sp.Expr, limits: tuple, scope: Scope, at: Position) -> sp.Expr:
         if not limits:
@@ -187,7 +187,8 @@ class Translator(Entries):
     def _derivative(self, expr: sp.Derivative, scope: Scope, at: Position) -> sp.Expr:
         """Nudge the variable by h wherever it occurs, so a[k] becomes a[k] + h δ_kj, and take d/dh at 0."""
         function, variable = last_derivative(expr)
-        function_at, variable_at = at, ()
+        function_at: Position = at
+        variable_at: Position = ()
         if isinstance(variable, MatrixElement):
             variable, variable_at = variable.parent, tuple(self(i, scope) + 1 for i in variable.args[1:])
         elif shape(variable) and shape(function) in ((), (1, 1)):

@@ -73,7 +73,7 @@ class Case:
     """A hypothesis, for one value of each variable that means "for all"."""
 
     hypothesis: Hypothesis
-    values: list[tuple[Variable, object]]
+    values: list[tuple[Variable, Value]]
 
     def scope(self, instance: Instance) -> Scope:
         scope = Scope()
@@ -123,7 +123,7 @@ class Case:
 
 
 def cases(h: Hypothesis, instance: Instance, points: list[Key]) -> Iterator[Case]:
-    """Yield the cases of a hypothesis. A variable with endless values takes the arguments among ``points``."""
+    """Yield the cases of a hypothesis. An endless variable takes the arguments among ``points``."""
 
     def extended(case: Case) -> Iterator[Case]:
         if len(case.values) == len(h.every):
@@ -147,7 +147,7 @@ def _values_of(variable: Variable, case: Case, instance: Instance, points: list[
     if variable.kind == "random":
         return list(range(instance.plan.outcomes))
     if not is_endless(variable):
-        return list(instance.span(*variable.limits, case.scope(instance)))
+        return list(instance.span(variable.limits, case.scope(instance)))
     if variable.limits:  # a condition inside an integral or a series
         lower, upper = (instance(end, case.scope(instance)) for end in variable.limits)
         if variable.kind == "index":

@@ -167,7 +167,7 @@ def power(x: Number, y: Number) -> Number:
     return exp(y * log(x))
 
 
-def _by_ends(name: str, at_zero: int | None = None) -> Callable[[Number], Number]:
+def _by_ends(name: str, at_zero: int | None = None) -> Callable[..., Number]:
     """Enclose a smooth function that is monotone over a narrow interval by its values at the two ends."""
 
     def function(x: Number, *before: int) -> Number:

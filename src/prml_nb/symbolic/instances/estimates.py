@@ -29,7 +29,7 @@ def integral(f: Function, lower: Number, upper: Number) -> Number:
 
 
 def _stand_in(f: Function, lower: Number, upper: Number) -> Number:
-    """Replace the integral of an arbitrary function by a sum over three points. Both are linear and positive."""
+    """Replace the integral of an arbitrary function by a three-point sum. Both are linear and positive."""
     start = next((end for end in (lower, upper - 3) if magnitude(end) < math.inf), -1)
     width = upper - lower if magnitude(lower) + magnitude(upper) < math.inf else 3
     return sum(f(start + width * Fraction(i, 4)) for i in (1, 2, 3)) * width * (1 / 3)

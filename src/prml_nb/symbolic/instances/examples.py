@@ -18,7 +18,7 @@ from .writing_out import Key, Scope, Value, each, entries
 
 
 def counter_example(trial: Trial) -> CounterExample | None:
-    """Return the failure in sympy's numbers. One that rests on an estimate needs sympy's exact value to agree."""
+    """Return the failure in sympy's numbers. An estimate needs sympy's exact value to agree."""
     instance = trial.solver.instance
     sides = [each(_as_sympy, side) for side in trial.sides]
     exact = None

@@ -99,7 +99,7 @@ class InNumbers(WrittenOut):
 
     def limiting(self, expr: sp.Basic, f: Callable[[Value], Value], *ends: Value) -> Value:
         if isinstance(expr, sp.Limit):
-            return estimates.limit(f, *ends, str(expr.args[3]))
+            return estimates.limit(f, ends[0], str(expr.args[3]))
         if isinstance(expr, sp.Sum):
             return estimates.series(f, self.whole(ends[0]))
 

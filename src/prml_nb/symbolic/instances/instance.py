@@ -18,7 +18,7 @@ from .in_numbers import InNumbers
 from .writing_out import Key, Scope, Value, entries
 
 SIMPLEST_FIRST = [0, 1, -1, 2, Fraction(1, 2), -2, 3, Fraction(1, 3), Fraction(1, 4)]
-SCALES = [1, Fraction(1, 8), 8, Fraction(1, 32), Fraction(1, 256), 2000]
+SCALES: list[Number] = [1, Fraction(1, 8), 8, Fraction(1, 32), Fraction(1, 256), 2000]
 ALLOWED_SIGNS = {
     "positive": {1},
     "negative": {-1},
@@ -169,7 +169,7 @@ class Instance(InNumbers):
     def _draw_index(self, index: sp.Basic) -> int:
         variable = self.claim.variables[index]
         options = (
-            self.span(*variable.limits, Scope())
+            self.span(variable.limits, Scope())
             if variable.limits
             else [1, 2, 0, *range(3, 3 + max(self.plan.sizes)), -1]
         )

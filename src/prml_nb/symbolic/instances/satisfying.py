@@ -24,7 +24,7 @@ GRID = sorted(
 
 
 class Solver:
-    """``is_certain`` stays true while the values, or the numbers that they enclose, satisfy everything exactly."""
+    """``is_certain`` stays true while the values, or what they enclose, satisfy everything exactly."""
 
     def __init__(self, instance: Instance, hypotheses: list[Hypothesis]) -> None:
         self.instance, self.hypotheses = instance, hypotheses
@@ -133,8 +133,8 @@ class Solver:
                 chosen = [case for case in group if ours[case]]
                 unknowns = list(dict.fromkeys(key for case in chosen for key in ours[case]))
                 instance.random.shuffle(unknowns)
-                one_by_one = {key: {key: 1} for key in unknowns}
-                in_proportion = {
+                one_by_one: dict[Key, dict] = {key: {key: 1} for key in unknowns}
+                in_proportion: dict[Key, dict] = {
                     key: {tuple(ours[case]): instance.values[key]} for case in chosen for key in ours[case]
                 }
                 if any(self._solve_linear(chosen, moves) for moves in (one_by_one, in_proportion)):
@@ -156,7 +156,7 @@ class Solver:
         self.is_certain &= is_exact
         return solved
 
-    def _solve_linear(self, equations: list[Case], moves: dict[Key, dict[object, Number]]) -> bool:
+    def _solve_linear(self, equations: list[Case], moves: dict[Key, dict]) -> bool:
         """Let each value move by Σ moves[key][u] u, and solve for the unknowns u."""
         instance = self.instance
         before = {key: instance.values[key] for key in moves}
@@ -221,7 +221,7 @@ def _as_fraction(x: Number) -> Fraction:
 
 
 def _solution(gaps: list[Number]) -> tuple[dict[object, Number], bool]:
-    """Solve linear equations by elimination, leaving spare unknowns at zero. Say too whether that is exact."""
+    """Solve linear equations by elimination, with spare unknowns at zero. Say whether that is exact."""
     rows = [gap if isinstance(gap, Linear) else Linear(gap, {}) for gap in gaps]
     pivots: list[tuple[object, Linear]] = []
     is_exact = not any(

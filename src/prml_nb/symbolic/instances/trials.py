@@ -84,7 +84,7 @@ class Trial:
 
 
 class Trials:
-    """The instances tried so far. ``obstacle`` is why one could not be tried, if the reason was not chance."""
+    """The instances tried so far. ``obstacle`` is why one could not be tried, if not by chance."""
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
@@ -151,15 +151,13 @@ class Trials:
 
     def _smaller_plans(self, found: Trial) -> Iterator[Plan]:
         instance = found.solver.instance
-        sizes = [instance.values.get((size, ()), 1) for size in instance.sizes] or [1]
         is_random = any(getattr(family, "kind", "") == "outcome" for family, _ in found.reads)
-        options = [
-            range(self.claim.variables[size].lower, n + 1)
-            for size, n in zip(instance.sizes, sizes, strict=False)
-        ]
-        options = [*(options or [[1]]), range(1, instance.plan.outcomes + 1) if is_random else [1]]
+        least = [int(self.claim.variables[size].lower) for size in instance.sizes[:5]] or [1]
+        most = [instance.values.get((size, ()), 1) for size in instance.sizes[:5]] or [1]
+        options = [range(low, max(low, min(high, 12)) + 1) for low, high in zip(least, most, strict=True)]
+        options.append(range(1, instance.plan.outcomes + 1 if is_random else 2))
         has_indices = any(family in self.claim.of_kind("index") for family, _ in found.reads)
-        for *shape, outcomes in sorted(product(*(list(option)[:12] for option in options[-6:])), key=sum):
+        for *shape, outcomes in sorted(product(*options), key=sum):
             index_choices = range(min(max(*shape, 2) ** 2, 4) if has_indices else 1)
             for seed, simplest in enumerate((1, 2, 2, 3, 4, 5, 0)):
                 yield from (

@@ -1,6 +1,6 @@
 """Work an expression out at fixed sizes, term by term, with none of the rules that proofs rely on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import add, mul
@@ -44,7 +44,7 @@ class WrittenOut:
         raise NotImplementedError
 
     def apply(self, expr: sp.Basic, args: list[Value]) -> Value:
-        """Return the value of a constant, a power, a function or a condition, given those of its arguments."""
+        """Return the value of a constant, a power, a function or a condition, from its arguments'."""
         raise NotImplementedError
 
     def slope(self, f: Callable[[Value], Value]) -> Value:
@@ -143,7 +143,7 @@ class WrittenOut:
                 raise Unsupported(f"{family} is defined with another number of arguments")
             inner = scope.binding({v.symbol: arg for v, arg in zip(definition.every, args, strict=True)})
             for variable, arg in zip(definition.every, args, strict=True):
-                if variable.limits and self.whole(arg) not in self.span(*variable.limits, inner):
+                if variable.limits and self.whole(arg) not in self.span(variable.limits, inner):
                     return self.value(family, (*args, *entry))
             self.note_defined(family, value := self(definition.meaning, inner))
             scope.defined[family, args] = value
@@ -152,7 +152,8 @@ class WrittenOut:
             return value[entry[0] - 1][entry[1] - 1] if entry else value[0][0]
         return value
 
-    def span(self, lower: sp.Expr, upper: sp.Expr, scope: Scope) -> range:
+    def span(self, limits: Sequence[sp.Expr], scope: Scope) -> range:
+        lower, upper = limits
         return range(self.count(lower, scope), self.count(upper, scope) + 1)
 
     def _repeated(self, expr: sp.Basic, limits: tuple, scope: Scope) -> Value:
@@ -170,7 +171,7 @@ class WrittenOut:
             return self._filled(
                 expr, scope, lambda i, j: self.limiting(expr, lambda x: term(x)[i][j], lower, upper)
             )
-        span = self.span(*ends, scope)
+        span = self.span(ends, scope)
         if span.stop < span.start:
             raise Unsupported("the limits of a sum or product run backwards")
         terms = [term(self.apply(sp.S(i), [])) for i in span]

@@ -85,8 +85,9 @@ class Claim:
         """Return the defined names whose meanings vary under a derivative, an integral or a "for all"."""
         definitions = self.definitions.values()
         moved = {family for _, family in self._operators(self.whole, definitions)}
+        general: list[Definition | Hypothesis] = [*definitions, *self.hypotheses]
         moved |= {
-            v.symbol for item in (*definitions, *self.hypotheses) for v in item.every if v.kind != "index"
+            split(v.symbol)[0] for item in general for v in item.every if v.kind != "index"
         }
         return {d.family for d in definitions if moved & reach(d.free, definitions)}
 
@@ -334,7 +335,7 @@ def _declared_sign(definition: Definition) -> list[Hypothesis]:
 def _held_fixed_by(lemma: Lemma) -> set[sp.Basic]:
     """Return the families that an earlier result needed something of, so that it fails if they move."""
     grounds = lemma.grounds
-    signed = [d for d in grounds.definitions if declared_relation(d.family)]
+    signed = [d.as_equation() for d in grounds.definitions if declared_relation(d.family)]
     needs = (*grounds.hypotheses, *grounds.conditions, *signed)
     return reach({family for need in needs for family in need.free}, grounds.definitions)
 

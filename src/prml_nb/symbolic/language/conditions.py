@@ -133,7 +133,7 @@ class Conditions:
         values = {old: new for old, new in values.items() if old != new and old not in own}
         values |= {symbol: primed(symbol) for symbol in own & families(*values.values())}
         every = tuple(
-            Variable(values.get(v.symbol, v.symbol), v.kind, *(substitute(end, values) for end in v.limits))
+            Variable(values.get(v.symbol, v.symbol), v.kind, *[substitute(end, values) for end in v.limits][:2])
             for v in condition.every
         )
         lhs, rhs = (self._put_into(side, values) for side in (condition.lhs, condition.rhs))

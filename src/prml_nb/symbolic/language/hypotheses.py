@@ -26,7 +26,7 @@ def statements(given: object) -> Iterator[Statement]:
     """Yield the statements in one formula, or in any nesting of lists."""
     if isinstance(given, Statement):
         yield given
-    elif hasattr(type(given), "conclusion"):  # a chain
+    elif hasattr(given, "conclusion"):  # a chain
         yield given.conclusion
     elif isinstance(given, (list, tuple, set)):
         for item in given:
@@ -59,14 +59,15 @@ def _read(formula: sp.Basic, source: Statement) -> list[Hypothesis]:
         premise, conclusion = formula.args
         if isinstance(premise, sp.Ne) and isinstance(conclusion, sp.Eq):
             return [replace(h, unless_equal=premise.args) for h in _read(conclusion, source)]
-    if isinstance(formula, sp.Contains) and (found := _membership(*formula.args, source)):
+    if isinstance(formula, sp.Contains) and (found := _membership(formula, source)):
         return found
     if isinstance(formula, sp.AppliedPredicate) and (found := _property(formula, source)):
         return found
     raise TypeError(f"given: {source.formula} is not a hypothesis; write {KINDS_OF_HYPOTHESIS}")
 
 
-def _membership(element: sp.Expr, values: sp.Set, source: Statement) -> list[Hypothesis]:
+def _membership(formula: sp.Contains, source: Statement) -> list[Hypothesis]:
+    element, values = formula.args
     if isinstance(values, sp.FiniteSet) and all(value.is_number and value.is_real for value in values):
         return [] if shape(element) else [Hypothesis(source, element, "in", values)]
     if isinstance(values, sp.Interval):

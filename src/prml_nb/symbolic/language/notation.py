@@ -210,7 +210,7 @@ class ForAll(Boolean):
 
 
 class Renamed(sp.Expr):
-    """``Renamed(e, old, new)`` is e with one symbol, array or matrix in place of another, in definitions too."""
+    """``Renamed(e, old, new)`` is e with one symbol or array in place of another, in definitions too."""
 
     is_commutative = True
 

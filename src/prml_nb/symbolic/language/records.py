@@ -20,8 +20,8 @@ class Variable:
 
     symbol: sp.Basic
     kind: str
-    lower: sp.Expr | None = None
-    upper: sp.Expr | None = None
+    lower: sp.Expr = None
+    upper: sp.Expr = None
 
     @property
     def limits(self) -> tuple[sp.Expr, ...]:
@@ -136,7 +136,7 @@ class Grounds:
 
     @property
     def needs(self) -> tuple[Hypothesis, ...]:
-        """What the result is conditional on: equations that acted as definitions, hypotheses and conditions."""
+        """What it is conditional on: equations that acted as definitions, hypotheses and conditions."""
         equations = [d.as_equation() for d in self.definitions if d.source.status != "defined"]
         return (*equations, *self.hypotheses, *self.conditions)
 

@@ -54,7 +54,7 @@ def _divides(part: sp.Expr, term: sp.Expr) -> bool:
 
 
 def monotone_sides(goal: Goal) -> Ways:
-    """Compare two positive sides by their logarithms or their squares, and two logarithms by their arguments."""
+    """Compare positive sides by their logarithms or squares, and logarithms by their arguments."""
     context, terms = goal.context, sp.Add.make_args(goal.term)
     if not (goal.is_bound or goal.allowed == ZERO) or len(terms) < 2:
         return
@@ -77,11 +77,12 @@ def monotone_sides(goal: Goal) -> Ways:
 
 def complete_square(goal: Goal) -> Ways:
     """a z² + b z + c is at least c - b²/(4 a), if a > 0."""
-    for part, z, function in _as_function(goal):
+    for _, z, function in _as_function(goal):
         powers = coefficients(function, z)
-        if powers and max(powers) == 2 and 1 in powers and goal.context.sign(powers[2]) == POSITIVE:
-            if goal.context.sign(part) | goal.context.sign(powers[1]) <= REAL:
-                yield [goal.of(powers.get(0, 0) - powers[1] ** 2 / (4 * powers[2]))]
+        if powers and max(powers) == 2 and 1 in powers:
+            a, b, c = powers[2], powers[1], powers.get(0, 0)
+            if goal.context.sign(a) == POSITIVE and goal.context.sign(b) <= REAL:
+                yield [goal.of(c - b**2 / (4 * a))]
 
 
 def _as_function(goal: Goal) -> Iterator[tuple[sp.Expr, sp.Symbol, sp.Expr]]:
@@ -137,8 +138,9 @@ def mean_value(goal: Goal) -> Ways:
                 needed = goal.allowed
             ranges = {s: Range(Integrated, *((a, x) if s > 0 else (x, a))) for s in (1, -1) if s in side}
             slopes = {s: _slope_between(function, z, over, 1, context) for s, over in ranges.items()}
-            if None not in slopes.values():
-                yield [goal.of(s * slope, needed) for s, slope in slopes.items()]
+            subgoals = [goal.of(s * slope, needed) for s, slope in slopes.items() if slope is not None]
+            if len(subgoals) == len(ranges):
+                yield subgoals
 
 
 def concave_between_ends(goal: Goal) -> Ways:
@@ -183,7 +185,7 @@ def jensen(goal: Goal) -> Ways:
 def _weights(mean: Binder, totals: list[Binder], k: sp.Symbol, context: Context) -> Iterator[sp.Expr]:
     """Yield weights w ≥ 0 by which the terms of a sum can be divided, from the factors of sums like it."""
     own = sp.Mul.make_args(mean.at(k))
-    if not context.sign(mean.range.total_of_one) == POSITIVE:
+    if context.sign(mean.range.total_of_one) != POSITIVE:
         return
     found = [] if mean.range.total_of_one.is_infinite else [sp.S.One]
     for total in totals:
@@ -223,9 +225,10 @@ def _lowered(term: sp.Expr, direction: int, kind: type, c: sp.Expr, context: Con
     """Return a term that is no larger (direction 1) or no smaller (direction -1)."""
     if not term.has(kind):
         return term
-    if isinstance(term, kind):
+    if term.func is kind:
         u = term.args[0]
-        if kind is sp.log and context.sign(u) == POSITIVE and 1 not in (u / c, u * c if c != 1 else 0):
+        is_the_point = c != 1 and c in (u, 1 / u)  # that logarithm is to cancel
+        if kind is sp.log and context.sign(u) == POSITIVE and not is_the_point:
             return sp.log(c) + (1 - c / u if direction > 0 else u / c - 1)
         if kind is sp.exp and direction > 0 and context.sign(u) <= REAL:
             return sp.exp(c) * (1 + u - c)
@@ -234,9 +237,9 @@ def _lowered(term: sp.Expr, direction: int, kind: type, c: sp.Expr, context: Con
     elif term.is_Mul:
         for position, factor in enumerate(term.args):
             rest = sp.Mul(*term.args[:position], *term.args[position + 1 :])
-            if factor.has(kind) and (side := _side(rest, context)):
-                if (changed := _lowered(factor, direction * side, kind, c, context)) != factor:
-                    return rest * changed
+            side = _side(rest, context) if factor.has(kind) else 0
+            if side and (changed := _lowered(factor, direction * side, kind, c, context)) != factor:
+                return rest * changed
     elif isinstance(term, TOTALS) and (side := _side(term.range.total_of_one, context)):
         k = context.fresh(term.range)
         if (changed := _lowered(term.at(k), direction * side, kind, c, context)) != term.at(k):

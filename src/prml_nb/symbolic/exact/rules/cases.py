@@ -149,9 +149,10 @@ def factors_of_zero(goal: Goal) -> Ways:
 
 
 def by_summands(goal: Goal) -> Ways:
-    """Write the goal as one sum, and ask the same of each term. For a strict bound the range must not be empty.
+    """Write the goal as one sum, and ask the same of each term.
 
-    What stands outside the sum is shared out by weights whose total is positive.
+    For a strict bound the range must not be empty. What stands outside the sum is shared out by
+    weights whose total is not zero.
     """
     context = goal.context
     if goal.allowed == RELATIONS["!="]:
@@ -242,7 +243,7 @@ def common_range(goal: Goal) -> Ways:
 
 
 def equal_arguments(goal: Goal) -> Ways:
-    """Two values of one function are equal if their arguments are. The exponentials of a term count as one."""
+    """Values of one function are equal if their arguments are. A term's exponentials count as one."""
     if goal.allowed != ZERO:
         return
     terms = [_exponent_and_rest(term) for term in sp.Add.make_args(goal.term)]

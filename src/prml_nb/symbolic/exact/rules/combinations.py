@@ -157,7 +157,7 @@ class Search:
     def _multiples(
         self, equation: Equation, rest: Network, known: dict[Index, Index]
     ) -> Iterator[Polynomial]:
-        """Yield the equation times rest, for each choice of its other indices that stays within their ranges."""
+        """Yield the equation times rest, for each allowed choice of its other indices."""
         present = sorted(
             {i for factor in rest.factors for i in factor.indices} | set(known.values()), key=str
         )

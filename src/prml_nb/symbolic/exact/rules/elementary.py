@@ -167,10 +167,10 @@ def known_indicator(indicator: Whether, context: Context) -> sp.Expr | None:
     if signs <= allowed or not signs & allowed:
         return sp.S(int(signs <= allowed))
     if gap.could_extract_minus_sign():
-        return Whether(-gap, sp.Tuple(*sorted(-sign for sign in allowed)))
+        return Whether(-gap, {-sign for sign in allowed})
     if allowed == ZERO and gap.is_integer:
         return sp.KroneckerDelta(gap, 0)
-    return 1 - Whether(gap, sp.Tuple(*sorted(REAL - allowed))) if len(allowed) > 1 else None
+    return 1 - Whether(gap, REAL - allowed) if len(allowed) > 1 else None
 
 
 def known_condition(condition: sp.Rel, context: Context) -> sp.Basic | None:

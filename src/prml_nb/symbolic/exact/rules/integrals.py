@@ -120,7 +120,7 @@ def gamma_integral(integral: Integrated, context: Context) -> sp.Expr | None:
 
 
 def beta_integral(integral: Integrated, context: Context) -> sp.Expr | None:
-    """∫ xᵃ⁻¹ (1 - x)ᵇ⁻¹ dx from 0 to 1 is Γ(a) Γ(b)/Γ(a + b), if a > 0 and b > 0. Also times ln x or ln(1 - x)."""
+    """∫₀¹ xᵃ⁻¹ (1 - x)ᵇ⁻¹ dx is Γ(a) Γ(b)/Γ(a + b), if a, b > 0. Also times ln x or ln(1 - x)."""
     f = Integrand.of(integral, context)
     if integral.limits != (0, 1) or f.exponent:
         return None

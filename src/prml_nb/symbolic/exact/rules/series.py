@@ -19,7 +19,7 @@ HIGHEST_MOMENT = 8
 
 @dataclass
 class Summand:
-    """r**moment, times a power base**(slope r + offset) for each triple in ``powers``, over some factorials."""
+    """r**moment, times base**(slope r + offset) for each triple in ``powers``, over some factorials."""
 
     r: sp.Symbol
     moment: int
@@ -105,7 +105,7 @@ def binomial_sum(total: Summed, context: Context) -> sp.Expr | None:
     r, a, b = summand.r, summand.ratio(), summand.ratio(rising=False)
     if summand.factorials != ({r} if n.is_infinite else {r, n - r}) or (n.is_infinite and b != 1):
         return None
-    # With S the Stirling numbers, rᵏ = Σ_j S(k, j) r (r - 1) ... (r - j + 1), and each of those shifts the sum.
+    # With S the Stirling numbers, rᵏ = Σ_j S(k, j) r (r - 1) ... (r - j + 1). Each shifts the sum.
     start = sp.Mul(*summand.at_ends(sp.S.Zero, n))
     parts = []
     for j in range(summand.moment + 1):
