@@ -100,11 +100,7 @@ def instantiate(theorem: Theorem, tag: str = "") -> Lemma:
 def _general_indices(theorem: Theorem) -> tuple[Variable, ...]:
     """An index is general if it has one range, and nothing that the Theorem rests on speaks of it."""
     grounds = theorem.grounds
-    spoken_of = {
-        family
-        for need in (*grounds.hypotheses, *grounds.assumed_steps)
-        for family in need.free
-    }
+    spoken_of = {family for need in (*grounds.hypotheses, *grounds.assumed_steps) for family in need.free}
     spoken_of.update(*(definition.free for definition in grounds.definitions))
     stated = families(theorem.lhs, theorem.rhs)
     general: dict[sp.Basic, Variable] = {}

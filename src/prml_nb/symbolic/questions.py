@@ -272,7 +272,8 @@ class Question:
         slip = next((sentence for slip, sentence in self.slips.items() if self._same(text, slip)), "")
         for verdict in verdicts:
             if verdict.counter_example:
-                example = f'<p class="prml-example">{as_html(counter_example_in_words(verdict.counter_example))}</p>'
+                words = counter_example_in_words(verdict.counter_example)
+                example = f'<p class="prml-example">{as_html(words)}</p>'
                 return Feedback("wrong", slip or "Here is a case in which it fails.", shown, example)
         if slip:
             return Feedback("wrong", slip, shown)

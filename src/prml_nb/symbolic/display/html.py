@@ -54,7 +54,9 @@ class Row:
     ) -> "Row":
         formula = unquantified(formula)
         if isinstance(formula, sp.Rel):
-            return Row(formula.lhs, formula.rel_op, formula.rhs, status, reason, tag, is_step=False, scope=scope)
+            return Row(
+                formula.lhs, formula.rel_op, formula.rhs, status, reason, tag, is_step=False, scope=scope
+            )
         return Row(formula, "", None, status, reason, tag, is_step=False, scope=scope)
 
 

@@ -86,9 +86,7 @@ class Claim:
         definitions = self.definitions.values()
         moved = {family for _, family in self._operators(self.whole, definitions)}
         general: list[Definition | Hypothesis] = [*definitions, *self.hypotheses]
-        moved |= {
-            split(v.symbol)[0] for item in general for v in item.every if v.kind != "index"
-        }
+        moved |= {split(v.symbol)[0] for item in general for v in item.every if v.kind != "index"}
         return {d.family for d in definitions if moved & reach(d.free, definitions)}
 
     def dependences(self, *expressions: sp.Basic) -> Iterator[Dependence]:

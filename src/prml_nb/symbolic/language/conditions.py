@@ -132,10 +132,7 @@ class Conditions:
         own = {variable.symbol for variable in condition.every}
         values = {old: new for old, new in values.items() if old != new and old not in own}
         values |= {symbol: primed(symbol) for symbol in own & families(*values.values())}
-        every = tuple(
-            Variable(values.get(v.symbol, v.symbol), v.kind, *[substitute(end, values) for end in v.limits][:2])
-            for v in condition.every
-        )
+        every = tuple(_with_values(variable, values) for variable in condition.every)
         lhs, rhs = (self._put_into(side, values) for side in (condition.lhs, condition.rhs))
         return replace(condition, lhs=lhs, rhs=rhs, every=every)
 
@@ -170,6 +167,11 @@ class Conditions:
             split(v.symbol)[0] for v in condition.every
         }
         return reached | condition.free
+
+
+def _with_values(variable: Variable, values: dict[sp.Basic, sp.Expr]) -> Variable:
+    lower, upper = [substitute(end, values) for end in variable.limits] or (None, None)
+    return Variable(values.get(variable.symbol, variable.symbol), variable.kind, lower, upper)
 
 
 def _need(subject: sp.Expr, relation: str) -> Hypothesis:
