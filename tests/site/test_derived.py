@@ -7,6 +7,7 @@ from html import escape
 import pytest
 from bs4 import BeautifulSoup
 
+from prml_nb.site.derived.declarations import drop_repeated_declarations
 from prml_nb.site.derived.listings import fill_listings
 from prml_nb.site.derived.numbers import link_numbers
 from prml_nb.site.derived.pages import Page
@@ -91,7 +92,7 @@ def test_an_equation_at_the_end_of_a_chain_starts_where_the_chain_does(first, st
 
 def test_what_is_proved_gives_links_conditions_and_assumptions():
     steps = [
-        row("proved", conditions="$x > 0$", rests_on_assumption="true"),
+        row("proved", conditions="Given $x > 0$.", rests_on_assumption="true"),
         row("proved"),
         row("refuted"),
         row("assumed", reason=r"<b>Jensen, for \$5 and $f$"),
@@ -105,13 +106,25 @@ def test_what_is_proved_gives_links_conditions_and_assumptions():
     conditions = BeautifulSoup(proved.soup.template.decode_contents(), "html.parser").select(
         ".prml-conditions"
     )
-    assert [each.text for each in conditions] == [r"Conditions: \(x > 0\) Rests on an assumption."]
+    assert [each.text for each in conditions] == [r"Given \(x > 0\). Rests on an assumption."]
     assert r"<b>Jensen, for $5 and \(f\)" in proved.soup.select_one(".prml-assumed").text
 
 
 def exercise(number, text):
     parts = section(3, "Problem", text), section(3, "Solution", "<p>The secret.</p>")
     return section(2, f"Exercise {number} · Short", *parts)
+
+
+def test_a_declaration_stands_once_in_each_exercise_and_again_in_a_result():
+    def block(*phrases, kind=""):
+        items = ", ".join(f'<span class="prml-declared">{phrase}</span>' for phrase in phrases)
+        return f'<div class="prml-steps {kind}"><div class="prml-foot">Here {items}.</div></div>'
+
+    blocks = block("a"), block("a"), block("b", "a", "c"), block("a", "b", kind="prml-result")
+    lesson = page("a.html", "Lesson", *blocks, exercise("4.1", block("a")))
+    drop_repeated_declarations(lesson)
+    feet = [foot.text for foot in lesson.soup.select(".prml-foot")]
+    assert feet == ["Here a.", "Here b, c.", "Here a, b.", "Here a."]
 
 
 def book():

@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
 
+from .declarations import drop_repeated_declarations
 from .listings import LISTINGS, Placeholder, fill_listings
 from .numbers import link_numbers
 from .pages import Page
@@ -27,6 +28,8 @@ def finish_pages(app: Sphinx, error: Exception | None) -> None:
         for name, path in paths.items()
     ]
     (app.outdir / "search-index.js").write_text(search_index(pages), "utf-8")
+    for page in pages:
+        drop_repeated_declarations(page)
     link_numbers(pages)
     fill_listings(pages)
     for page, path in zip(pages, paths.values(), strict=True):
