@@ -4,7 +4,8 @@ import gzip
 import hashlib
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from importlib.metadata import distribution, version
 from importlib.resources import files
 from io import BytesIO
@@ -28,10 +29,13 @@ class Unavailable(Exception):
 
 def publish(folder: Path) -> dict[str, dict[str, str | int]]:
     """Write the files that the worker loads into ``folder``. Return the address and the size of each."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in packed_runtime().iterdir():
-        shutil.copy2(path, folder)
-    (folder / f"library.zip{SUFFIX}").write_bytes(compress(library_zip()))
+    recipe = [path.read_bytes() for path in [Path(__file__), *contents_of(RECIPE)]]
+    versions = [version(name).encode() for name in PACKAGES]
+    pyodide = cached(user_cache_path("prml-nb") / digest([*recipe, *versions]), pack_pyodide)
+    source = library_zip()
+    library = cached(pyodide / digest([source]), partial(pack_library, source, pyodide))
+    for part in (pyodide, library):
+        shutil.copytree(part / "packed", folder, dirs_exist_ok=True)
     contents = {path: path.read_bytes() for path in sorted(folder.glob(f"*{SUFFIX}"))}
     return {
         path.stem: {"url": f"{path.name}?v={digest([content])}", "size": len(content)}
@@ -39,39 +43,55 @@ def publish(folder: Path) -> dict[str, dict[str, str | int]]:
     }
 
 
-def library_zip() -> bytes:
-    """Return the part of ``prml_nb`` that marks answers, as source: it changes too often to be cached."""
-    paths = [*LIBRARY.glob("*.py*"), *contents_of(LIBRARY / "symbolic"), *contents_of(LIBRARY / "boxes")]
-    return zipped({path.relative_to(LIBRARY.parent): path for path in paths})
-
-
-def packed_runtime() -> Path:
-    """Return the folder of all that does not depend on ``prml_nb``, which is packed once for all builds."""
-    recipe = [path.read_bytes() for path in [Path(__file__), *contents_of(RECIPE)]]
-    folder = user_cache_path("prml-nb") / digest([*recipe, *(version(name).encode() for name in PACKAGES)])
+def cached(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """Fill a folder unless it exists. It appears whole or not at all, since builds run side by side."""
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder.parent) as workshop:
-            packed = pack_runtime(Path(workshop))
+        with TemporaryDirectory(dir=folder.parent) as temporary:
+            draft = Path(temporary, "draft")
+            (draft / "packed").mkdir(parents=True)
+            fill(draft)
             if not folder.exists():  # another build may have been quicker
-                packed.rename(folder)
+                draft.rename(folder)
     return folder
 
 
-def pack_runtime(workshop: Path) -> Path:
-    shutil.copytree(RECIPE, workshop, dirs_exist_ok=True)
-    run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=0", folder=workshop)
+def pack_pyodide(folder: Path) -> None:
+    """Fetch Pyodide, and pack all that does not depend on ``prml_nb``."""
+    shutil.copytree(RECIPE, folder, dirs_exist_ok=True)
+    run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=0", folder=folder)
+    fetched = folder / "node_modules" / "pyodide"
     roots = [Path(str(files(name))) for name in PACKAGES]
-    sources = {path.relative_to(root.parent): path for root in roots for path in contents_of(root)}
-    (workshop / "packages.zip").write_bytes(zipped(sources))
-    run("node", "pack.mjs", folder=workshop)
-    packed = workshop / "packed"
-    packed.mkdir()
-    pyodide = workshop / "node_modules" / "pyodide"
-    for path in [workshop / "python.zip", *(pyodide / name for name in FROM_PYODIDE)]:
-        (packed / f"{path.name}{SUFFIX}").write_bytes(compress(path.read_bytes()))
-    (packed / "LICENSES.txt").write_text(licences(), "utf-8")
-    return packed
+    packages = zipped({path.relative_to(root.parent): path for root in roots for path in contents_of(root)})
+    write_packed(
+        folder, "python.zip", compiled([(fetched / "python_stdlib.zip").read_bytes(), packages], folder)
+    )
+    for name in FROM_PYODIDE:
+        write_packed(folder, name, (fetched / name).read_bytes())
+    (folder / "packed" / "LICENSES.txt").write_text(licences(), "utf-8")
+
+
+def pack_library(source: bytes, pyodide: Path, folder: Path) -> None:
+    write_packed(folder, "library.zip", compiled([source], pyodide))
+
+
+def library_zip() -> bytes:
+    """Return the source of the part of ``prml_nb`` that marks answers."""
+    paths = [*LIBRARY.glob("*.py*"), *contents_of(LIBRARY / "symbolic"), LIBRARY / "boxes" / "replies.py"]
+    return zipped({path.relative_to(LIBRARY.parent): path for path in paths})
+
+
+def compiled(sources: list[bytes], pyodide: Path) -> bytes:
+    """Return one zip of Pyodide's bytecode for several zips of source."""
+    with TemporaryDirectory() as folder:
+        for number, source in enumerate(sources):
+            Path(folder, f"source-{number}.zip").write_bytes(source)
+        run("node", str(pyodide / "pack.mjs"), folder=Path(folder))
+        return Path(folder, "compiled.zip").read_bytes()
+
+
+def write_packed(folder: Path, name: str, content: bytes) -> None:
+    (folder / "packed" / f"{name}{SUFFIX}").write_bytes(gzip.compress(content, mtime=0))
 
 
 def run(program: str, *arguments: str, folder: Path) -> None:
@@ -81,7 +101,7 @@ def run(program: str, *arguments: str, folder: Path) -> None:
     result = subprocess.run([path, *arguments], cwd=folder, capture_output=True, text=True)
     if result.returncode:
         errors = [line for line in result.stderr.splitlines() if "error" in line.lower()]
-        raise Unavailable(f"`{program} {arguments[0]}` failed ({' '.join(errors[:2])[:200]})")
+        raise Unavailable(f"{program} failed ({' '.join(errors[:2])[:200]})")
 
 
 def licences() -> str:
@@ -104,10 +124,6 @@ def zipped(paths: dict[Path, Path]) -> bytes:
         for name, path in sorted(paths.items()):
             archive.writestr(ZipInfo(name.as_posix()), path.read_bytes())
     return buffer.getvalue()
-
-
-def compress(content: bytes) -> bytes:
-    return gzip.compress(content, mtime=0)
 
 
 def digest(parts: Iterable[bytes]) -> str:

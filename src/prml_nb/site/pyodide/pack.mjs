@@ -4,4 +4,4 @@ import { loadPyodide } from "pyodide";
 
 const python = await loadPyodide({ env: { PYTHONNODEBUGRANGES: "1" } }); // no columns in tracebacks
 python.mountNodeFS("/build", process.cwd());
-python.runPython(readFileSync("pack.py", "utf8"));
+python.runPython(readFileSync(new URL("pack.py", import.meta.url), "utf8"));

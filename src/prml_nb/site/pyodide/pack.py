@@ -1,4 +1,4 @@
-"""Compile the standard library and the checker's packages into one zip. ``pack.mjs`` runs this in Pyodide.
+"""Compile some zips of Python source into one zip of bytecode. ``pack.mjs`` runs this in Pyodide.
 
 From source, a browser would spend seconds compiling sympy at every visit.
 """
@@ -6,9 +6,9 @@ From source, a browser would spend seconds compiling sympy at every visit.
 import ast
 import marshal
 from importlib.util import MAGIC_NUMBER
+from pathlib import Path
 from zipfile import ZipFile
 
-SOURCES = ["/build/node_modules/pyodide/python_stdlib.zip", "/build/packages.zip"]
 HEADER = MAGIC_NUMBER + bytes(12)  # of a .pyc file, with no date to check
 # Beginnings of the names of what algebra has no use for. Solving and simplifying do import sympy's units.
 LEFT_OUT = (
@@ -38,8 +38,8 @@ def bytecode(source: bytes, name: str) -> bytes:
 
 
 def pack() -> None:
-    with ZipFile("/build/python.zip", "w") as packed:
-        for path in SOURCES:
+    with ZipFile("/build/compiled.zip", "w") as packed:
+        for path in sorted(Path("/build").glob("source-*.zip")):
             with ZipFile(path) as sources:
                 for name in sources.namelist():
                     if name.startswith(LEFT_OUT) and not name.startswith(KEPT):
