@@ -1,6 +1,7 @@
 """The order of terms and factors, and where brackets are needed. sympy forgets how a formula was typed."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import sympy as sp
 
@@ -43,7 +44,14 @@ def place(expr: sp.Basic) -> tuple:
     parts = [split(part)[0] for part in _visible(expr)]
     keys = [(_ranks.get(part, len(_ranks)), part.name.lstrip("\\").lower()) for part in parts]
     names = sorted({key for key, part in zip(keys, parts, strict=True) if not isinstance(part, sp.Idx)})
-    return [key for key in names if key[0] < len(_ranks)] or names, keys, str(expr).count("-"), str(expr)
+    return [key for key in names if key[0] < len(_ranks)] or names, keys, *_spelled(expr)
+
+
+@lru_cache(1 << 14)
+def _spelled(expr: sp.Basic) -> tuple[int, str]:
+    """The last resort: fewer minus signs come first, and then the alphabet."""
+    text = sp.sstr(expr, order="none") if not expr.has(sp.MatrixExpr) else sp.srepr(expr, order="none")
+    return text.count("-"), text
 
 
 def _weight(factor: sp.Expr) -> float:

@@ -17,6 +17,7 @@ from .terms import (
     DeterminantOf,
     Integrated,
     InverseEntry,
+    KnownNonnegative,
     Multiplied,
     Nudge,
     OfSquare,
@@ -52,7 +53,7 @@ def differentiate(term: sp.Expr, h: sp.Symbol, context: Context) -> sp.Expr:
         if part == h or h not in symbols_in(part):
             return sp.S(int(part == h))
         args = part.args
-        if part.is_Add:
+        if part.is_Add or isinstance(part, KnownNonnegative):
             return sp.Add(*map(slope, args))
         if part.is_Mul:
             return sp.Add(*(sp.Mul(*args[:i], slope(f), *args[i + 1 :]) for i, f in enumerate(args)))

@@ -36,6 +36,7 @@ from .terms import (
     DeterminantOf,
     Integrated,
     InverseEntry,
+    KnownNonnegative,
     Multiplied,
     OpenVariable,
     Range,
@@ -67,6 +68,12 @@ class Context:
         self._signs: dict[sp.Expr, tuple[Signs, frozenset]] = {}
         self.settled: set[sp.Expr] = set()  # binders whose insides are in normal form
 
+    def settle(self, binding: Binding) -> None:
+        """Note that the inside of a binder is in normal form, so that it is not opened and reordered again."""
+        if binding not in self.settled:
+            self.settled.add(binding)
+            self._normal.pop(binding, None)
+
     def branch(self) -> "Context":
         """Return a context to which the assumptions of one case can be added."""
         branch = copy(self)
@@ -83,7 +90,7 @@ class Context:
             try:
                 memory[term] = find(term), frozenset(self.used)
             except BaseException:
-                del memory[term]
+                memory.pop(term, None)
                 raise
             finally:
                 self.used = outer
@@ -152,6 +159,8 @@ class Context:
     def _normalise(self, term: sp.Expr) -> sp.Expr:
         if term in UNDEFINED:
             raise Unsupported("a part of it is undefined or infinite, as 0 ln 0 and 1/0 are")
+        if isinstance(term, KnownNonnegative):
+            return self.normal(term.args[0])
         if term.args and not isinstance(term, Binding):  # the rules open a binder themselves
             args = tuple(map(self.normal, term.args))
             if args != term.args:
@@ -204,14 +213,18 @@ class Context:
         if isinstance(term, Square):
             return self.sign(body)
         signs = of_total(term.range, self.sign(body), self.sign)
-        if signs == NONNEGATIVE and isinstance(term, Summed) and (self.facts.rewrites or self.facts.signs):
-            # Σ w f is positive if f is, and the weights w ≥ 0 are not all zero.
-            weights = sp.Mul(*(f for f in sp.Mul.make_args(body) if self.sign(f) != POSITIVE))
+        if signs in (NONNEGATIVE, NONPOSITIVE) and isinstance(term, Summed) and self._facts_bear_on(term):
+            # Σ w f is not zero if f has one strict sign, and the weights w ≥ 0 are not all zero.
+            weights = sp.Mul(*(f for f in sp.Mul.make_args(body) if self.sign(f) not in (POSITIVE, NEGATIVE)))
             if weights not in (1, body) and self.is_nonzero(
                 self.normal(term.range.bind(weights, *variables))
             ):
-                return POSITIVE
+                return signs - ZERO
         return signs
+
+    def _facts_bear_on(self, term: sp.Expr) -> bool:
+        """A quick test that saves bringing every part of a step to normal form."""
+        return any(fact.bears_on(term) for fact in (*self.facts.signs, *self.facts.rewrites))
 
     def _sign_from_ranges(self, term: sp.Expr) -> Signs:
         """A term that is linear in a variable lies between its values at the ends of the variable's range."""
@@ -232,7 +245,7 @@ class Context:
         return signs
 
     def _sign_of_normal_form(self, term: sp.Expr) -> Signs:
-        if not (self.facts.signs or self.facts.rewrites or term.has(sp.erf, sp.Abs, sp.tanh, Whether)):
+        if not (self._facts_bear_on(term) or term.has(sp.erf, sp.Abs, sp.tanh, Whether)):
             return ANY
         if (normal := self.normal(term)) != term:
             return self.sign(normal)

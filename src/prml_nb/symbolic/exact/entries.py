@@ -6,10 +6,11 @@ import sympy as sp
 from sympy.matrices.expressions import DiagMatrix, HadamardProduct
 
 from ..language.notation import MatrixGroup, shape
-from ..language.parts import Unsupported
+from ..language.parts import NAMED, Unsupported
+from ..language.relations import NONNEGATIVE, REAL
 from .calculus import at_rest
 from .context import Context
-from .terms import DeterminantOf, InverseEntry, Range, Square, Summed
+from .terms import DeterminantOf, InverseEntry, KnownNonnegative, Range, Square, Summed
 
 # A symbol maps to its value, and an array, matrix or function to a function of (arguments, position, scope).
 Scope = dict[sp.Basic, Any]
@@ -19,6 +20,7 @@ ONE = sp.S.One
 
 class Entries:
     context: Context
+    marks_forms = False  # whether to note that a quadratic form is not negative
 
     def __call__(self, expr: sp.Basic, scope: Scope, at: Position = ()) -> sp.Expr:
         raise NotImplementedError
@@ -79,7 +81,12 @@ class Entries:
                 return self(blockwise[1], scope)
             return DeterminantOf(self.square(matrix, scope))
         if isinstance(expr, sp.Trace):
-            return self._sum(matrix.rows, scope, lambda k: self(matrix, scope, (k, k)))
+            trace = self._sum(matrix.rows, scope, lambda k: self(matrix, scope, (k, k)))
+            return (
+                KnownNonnegative(trace)
+                if self.marks_forms and self._is_semidefinite(matrix, scope)
+                else trace
+            )
         return self(matrix, scope, tuple(self(index, scope) + 1 for index in expr.args[1:]))
 
     def square(self, matrix: sp.Expr, scope: Scope) -> Square:
@@ -142,6 +149,35 @@ class Entries:
             rows, determinant = _schur(d, c, b, a)
             return sp.BlockMatrix([row[::-1] for row in reversed(rows)]), determinant
         return None
+
+    def _is_semidefinite(self, matrix: sp.Expr, scope: Scope) -> bool:
+        """Say whether a matrix is built from positive definite ones by Bᵀ A B, sums, inverses and multiples."""
+        sign = self.context.sign
+        if (meaning := self.meaning_of(matrix, scope)) is not None:
+            return self._is_semidefinite(meaning, scope)
+        if isinstance(matrix, (sp.MatAdd, MatrixGroup, sp.Inverse, sp.Transpose)):
+            return all(self._is_semidefinite(arg, scope) for arg in matrix.args if shape(arg))
+        if isinstance(matrix, sp.Sum) and len(matrix.limits) == 1:
+            n, *ends = matrix.limits[0]
+            over = Range(Summed, *(self(end, scope) for end in ends))
+            is_ordered = over.is_finite_sum and sign(over.total_of_one) <= NONNEGATIVE
+            return is_ordered and self._is_semidefinite(
+                matrix.function, scope | {n: self.context.fresh(over)}
+            )
+        entry = self(matrix, scope, self.general_position(shape(matrix), scope))
+        if not sign(entry) <= REAL:
+            return False
+        if isinstance(matrix, sp.MatMul):
+            number = sp.Mul(*(self(factor, scope) for factor in matrix.args if not factor.is_Matrix))
+            factors = [factor for factor in matrix.args if factor.is_Matrix]
+            while len(factors) > 1 and (factors[0] == factors[-1].T or factors[0].T == factors[-1]):
+                factors = factors[1:-1]
+            is_core_fit = len(factors) < 2 and all(self._is_semidefinite(f, scope) for f in factors)
+            return is_core_fit and sign(number) <= NONNEGATIVE
+        if isinstance(matrix, (sp.Identity, DiagMatrix)):
+            return sign(entry) <= NONNEGATIVE
+        definite = self.context.facts.definite
+        return isinstance(matrix, NAMED) and any(self.context.lookup(definite, self.context.normal(entry)))
 
     def _is_invertible(self, matrix: sp.Expr, scope: Scope) -> bool:
         determinant = at_rest(DeterminantOf(self.square(matrix, scope)))

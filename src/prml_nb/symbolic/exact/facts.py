@@ -9,7 +9,16 @@ from typing import Any
 import sympy as sp
 
 from ..language.budget import spend
-from .terms import Arbitrary, InverseEntry, in_order, subterms, swappable, symbols_in
+from .terms import (
+    Arbitrary,
+    DeterminantOf,
+    InverseEntry,
+    arrays_in,
+    in_order,
+    subterms,
+    swappable,
+    symbols_in,
+)
 
 Choice = dict[sp.Symbol, sp.Expr]
 
@@ -33,6 +42,16 @@ class Fact:
                     if arg == variable or (arg.is_Add and (arg - variable).is_number):
                         found[variable].append((array.func, position, arg - variable))
         return found
+
+    def bears_on(self, term: sp.Expr) -> bool:
+        """Say whether this might help to find the sign of a term."""
+        if getattr(self.content, "symmetric_in", ()) or isinstance(self.content, sp.KroneckerDelta):
+            return False
+        if isinstance(self.subject, DeterminantOf):
+            return any(isinstance(part, DeterminantOf) for part in subterms(term))
+        if arrays := arrays_in(self.subject):
+            return not {a.family for a in arrays}.isdisjoint(a.family for a in arrays_in(term))
+        return bool(self.every) or not symbols_in(self.subject).isdisjoint(symbols_in(term))
 
     def choices(self, term: sp.Expr) -> Iterator[Choice]:
         """Yield values for ``every`` that might make the subject appear in term. They are not yet checked."""
@@ -66,6 +85,7 @@ class Facts:
     signs: list[Fact] = field(default_factory=list)  # subject has one of the signs in content
     labels: list[Fact] = field(default_factory=list)  # subject has one of the values in content
     definite: list[Fact] = field(default_factory=list)  # subject is an entry of a positive definite matrix
+    invertible: list[Fact] = field(default_factory=list)  # subject is a Square with several terms
     defined: list[Fact] = field(default_factory=list)  # subject, such as Γ(x), has a value
 
     def copy(self) -> "Facts":

@@ -37,7 +37,8 @@ class Goal:
         """Say whether the normal form, or the signs of its parts, show it at once."""
         sign = self.context.sign
         if self.allowed == ZERO:
-            return self.term == 0 or (bool(self.context.facts.signs) and sign(self.term) == ZERO)
+            is_short = len(sp.Add.make_args(self.term)) <= 2 and bool(self.context.facts.signs)
+            return self.term == 0 or (is_short and sign(self.term) == ZERO)
         if sign(self.typed) <= self.allowed or sign(self.term) <= self.allowed:
             return True
         factors = self.context.factors(self.term)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from ..language.notation import common_shape
+from ..language.notation import Group, common_shape
 from ..language.parts import Unsupported
 from ..language.records import Hypothesis
 from ..language.relations import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs, times
@@ -35,7 +35,7 @@ def gap_of(h: Hypothesis, translate: Translator) -> tuple[list[sp.Symbol], sp.Ex
     """Return what h is for all of, and the two numbers that it relates, with their relation."""
     every, scope = translate.quantify(h.every, {})
     if h.relation in ("invertible", "positive definite"):
-        determinant = DeterminantOf(translate.square(h.lhs, scope))
+        determinant = translate(sp.Determinant(h.lhs if h.lhs.is_Matrix else Group(h.lhs)), scope)
         return every, determinant, sp.S.Zero, "!=" if h.relation == "invertible" else ">"
     if h.relation in ("in", "defined", "raised to"):
         return (
@@ -140,7 +140,10 @@ def learn_sign(fact: Fact, context: Context) -> None:
     for base, exponent in uncertain if 0 not in signs else ():
         if isinstance(base, DeterminantOf) and exponent.is_Rational:
             context.forget()
-            learn_inverse(replace(fact, subject=base.square), context)
+            if base.square.body.is_Add:  # its equations are costly, and few steps need them
+                _add(context.facts.invertible, fact, context, subject=base.square)
+            else:
+                learn_inverse(replace(fact, subject=base.square), context)
 
 
 def learn_inverse(fact: Fact, context: Context) -> None:

@@ -76,6 +76,7 @@ def factorise(expr: sp.Expr) -> tuple[tuple[sp.Expr, sp.Expr], ...]:
     polynomial, letters = _in_letters(top)
     if any(abs(power.exp) > HIGHEST_POWER for power in polynomial.atoms(sp.Pow)):
         return (*pairs, (top, sp.S.One))
+    spend(len(letters) * len(top.args) // 2)
     upper, lower = polynomial.as_numer_denom()
     number, factors = sp.factor_list(upper, *letters)
     for factor, power in [(number, 1), *factors, (lower, -1)]:

@@ -21,7 +21,7 @@ from .terms import complexity
 from .translate import Translator
 
 DEEPEST = 4  # reductions, one inside another
-STEPS_FOR_SEARCH, STEPS_FOR_TIDYING = 20_000, 1_500
+STEPS_FOR_SEARCH, STEPS_FOR_TIDYING = 7_000, 1_500
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ class Prover:
 
     def proves(self, depth: int) -> bool:
         self._learn()
+        self.translate.marks_forms = self.claim.relation != "=="
         step = Hypothesis(None, self.claim.lhs, self.claim.relation, self.claim.rhs)
         _, lhs, rhs, relation = gap_of(step, self.translate)
         goal = Goal(lhs - rhs, RELATIONS[relation], self.context)

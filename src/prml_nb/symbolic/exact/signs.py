@@ -17,7 +17,7 @@ from ..language.relations import (
     plus,
     times,
 )
-from .terms import Arbitrary, Averaged, Multiplied, OfSquare, Range, Whether
+from .terms import Arbitrary, Averaged, KnownNonnegative, Multiplied, OfSquare, Range, Whether
 
 SignOf = Callable[[sp.Expr], Signs]
 SAME_SIGN_AS_ARGUMENT = (sp.erf, sp.tanh, sp.sinh, sp.atan, sp.asinh, sp.sign)
@@ -31,7 +31,7 @@ def from_shape(term: sp.Expr, sign: SignOf) -> Signs:
         return reduce(plus if term.is_Add else times, map(sign, term.args))
     if isinstance(term, sp.Piecewise):
         return Signs().union(*(sign(value) for value, _ in term.args))
-    if isinstance(term, (sp.KroneckerDelta, Whether)):
+    if isinstance(term, (sp.KroneckerDelta, Whether, KnownNonnegative)):
         return NONNEGATIVE
     if isinstance(term, OfSquare):
         return REAL if sign(term.square) <= REAL else ANY

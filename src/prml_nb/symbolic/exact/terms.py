@@ -39,13 +39,12 @@ class Arbitrary(sp.Function):
     symmetric_in: ClassVar[tuple[int, ...]]  # two positions whose order does not matter, or none
     is_number = False
 
-    @classmethod
-    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+    def __new__(cls, *args: sp.Expr, **options: object) -> sp.Expr:
+        ordered = list(map(sp.S, args))
         if cls.symmetric_in:
             p, q = cls.symmetric_in
-            if args[p].compare(args[q]) > 0:
-                return cls(*(args[{p: q, q: p}.get(position, position)] for position in range(len(args))))
-        return None
+            ordered[p], ordered[q] = sorted((ordered[p], ordered[q]), key=in_order)
+        return sp.Expr.__new__(cls, *ordered)  # there is nothing for Function to evaluate
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return arbitrary(self.family, tuple(sorted((*self.orders, argindex))))(*self.args)
@@ -76,6 +75,14 @@ class Whether(sp.Expr):
     def __new__(cls, gap: sp.Expr, signs: Iterable) -> sp.Expr:
         signs = sp.Tuple(*sorted(signs))
         return sp.S(int(sp.sign(gap) in signs)) if gap.is_Rational else super().__new__(cls, gap, signs)
+
+
+class KnownNonnegative(sp.Expr):
+    """Its argument, marked as not negative for a reason that multiplying out would hide."""
+
+    is_commutative = True
+    is_nonnegative = True
+    is_number = False
 
 
 class Binding(sp.Expr):

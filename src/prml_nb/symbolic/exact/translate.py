@@ -33,7 +33,7 @@ class Translator(Entries):
         # The same expression gives the same term, with the same bound variables, so that it can cancel.
         seen = frozenset((family, scope[family]) for family in self._reach(expr) if family in scope)
         return self.context.remembered(
-            self._terms, (expr, seen, at), lambda _: self._translate(expr, scope, at)
+            self._terms, (expr, seen, at, self.marks_forms), lambda _: self._translate(expr, scope, at)
         )
 
     def _translate(self, expr: sp.Basic, scope: Scope, at: Position) -> sp.Expr:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 
 from ..language.budget import at_most
 from ..language.claims import Claim
@@ -128,6 +128,10 @@ class Trials:
                     self.tried.append(trial)
                     if not trial.truth.holds:
                         return
+        with at_most(STEPS_FOR_A_GLANCE // 8):  # a false inequality holds on many instances
+            for trial in islice(self.more(), 12 if self.claim.relation != "==" else 0):
+                if not trial.truth.holds:
+                    return
 
     def more(self) -> Iterator[Trial]:
         """Yield further instances, and keep them."""

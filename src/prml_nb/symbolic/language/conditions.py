@@ -22,8 +22,9 @@ DEFINED_EVERYWHERE = (
 
 
 def conditions_of(claim: Claim, definitions: dict[sp.Basic, Definition]) -> list[Hypothesis]:
-    """Return what the two sides of a step need, inner parts first."""
-    return Conditions(claim, definitions, cautious=True).of(claim.sides)
+    """Return what the two sides of a step need, inner parts first, and matrices of blocks last."""
+    found = Conditions(claim, definitions, cautious=True).of(claim.sides)
+    return sorted(found, key=lambda condition: condition.lhs.has(sp.BlockMatrix))
 
 
 class Conditions:
@@ -82,7 +83,8 @@ class Conditions:
             yield from self.of(expr.expr, moving | {variable_family(v) for v, _ in expr.variable_count})
         elif isinstance(expr, Renamed):
             for condition in self.of(expr.args[0], moving):
-                yield replace(condition, lhs=Renamed(condition.lhs, *expr.args[1:]))
+                is_changed = expr.args[1] in self._reach(condition)
+                yield replace(condition, lhs=Renamed(condition.lhs, *expr.args[1:])) if is_changed else condition
         elif isinstance(expr, sp.Subs):
             yield from self._with_values(expr.expr, dict(zip(*expr.args[1:], strict=True)), moving)
         elif isinstance(expr, sp.Limit):  # a limit looks only near its point

@@ -1,5 +1,7 @@
 """The pieces of PRML's notation that sympy lacks."""
 
+from functools import lru_cache
+
 import sympy as sp
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
@@ -116,6 +118,10 @@ class Group(sp.Function):
             return MatrixGroup(*terms)
         return super().__new__(cls, *terms, **options)
 
+    def doit(self, **hints: object) -> sp.Expr:
+        """sympy calls this on the coefficients of matrices, and would try to evaluate a Sum among them."""
+        return self
+
 
 class MatrixGroup(_Opaque):
     """What ``Group`` makes of matrices."""
@@ -215,8 +221,12 @@ class Renamed(sp.Expr):
     is_commutative = True
 
 
+@lru_cache(1 << 14)
 def shape(expr: sp.Basic) -> Shape:
     """Return the shape of a matrix, or of a sum, multiple or derivative that is one, and () for a number."""
+    if isinstance(expr, sp.MatMul):  # sympy's own answer takes time that doubles with each bracket
+        matrices = [factor for factor in expr.args if factor.is_Matrix]
+        return shape(matrices[0])[0], shape(matrices[-1])[1]
     if isinstance(expr, (sp.MatrixExpr, sp.MatrixBase)):
         return tuple(map(sp.S, expr.shape))
     if isinstance(expr, sp.Derivative):

@@ -18,10 +18,10 @@ from ..facts import Fact
 from ..goals import Goal, Ways
 from ..learning import learn_inverse
 from ..networks import DELTA, Factor, Index, Network, Polynomial, Reader
-from ..terms import InverseEntry, closed_parts
+from ..terms import InverseEntry, Square, arrays_in, closed_parts
 
 ROUNDS = 4
-STEPS = 12_000
+STEPS = 3_000
 
 
 @dataclass
@@ -48,12 +48,21 @@ def combine_equations(goal: Goal) -> Ways:
     """A term is zero if it is a sum of multiples of equations. It divides only by what is not zero."""
     if goal.allowed != ZERO:
         return
+    if not goal.context.facts.zeros and not goal.term.has(InverseEntry):
+        return
     context = goal.context.branch()
-    for square in {part.square for part in goal.term.atoms(InverseEntry)} & set(
-        closed_parts(goal.term, object)
-    ):
-        if not any(fact.subject.has(square) for fact in context.facts.zeros):
-            learn_inverse(Fact(frozenset(), (), square, None), context)
+    invertible = {
+        fact.subject: fact
+        for fact in context.facts.invertible
+        if arrays_in(fact.subject) & arrays_in(goal.term)
+    }
+    for square in closed_parts(goal.term, Square):
+        has_inverse = any(entry.square == square for entry in goal.term.atoms(InverseEntry))
+        if has_inverse and not any(fact.subject.has(square) for fact in context.facts.zeros):
+            invertible.setdefault(square, Fact(frozenset(), (), square, None))
+    for fact in invertible.values():
+        context.used = set()
+        learn_inverse(fact, context)
     sources = None
     with at_most(STEPS):
         sources = Search(context).combination_for(goal)
@@ -165,7 +174,7 @@ class Search:
         for values in product(*([known[v]] if v in known else present for v in every)):
             chosen = dict(zip(every, values, strict=True))
             if all(self.reader.covers(v, index, rest) for v, index in chosen.items()):
-                spend(len(equation.polynomial))
+                spend(1 + len(equation.polynomial) // 4)
                 yield equation.times(rest, chosen, self.reader)
 
 

@@ -140,7 +140,7 @@ def settle(summand: sp.Expr, variable: sp.Symbol, over: Range, context: Context)
     if summand == 1 and not over.total_of_one.is_infinite:
         return over.total_of_one
     total = over.bind_standard(summand, variable)
-    context.settled.add(total)
+    context.settle(total)
     return total
 
 
