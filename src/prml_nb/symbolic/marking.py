@@ -1,7 +1,7 @@
 """``mark``: read a typed derivation, judge each step, and show what was read."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -9,19 +9,15 @@ from sympy.core.function import AppliedUndef
 from ..prose import as_html
 from .display.grounds import SYMBOLS
 from .display.printing import latex
+from .language.claims import Claim
 from .language.records import Statement
 from .reading import Chain, Given, Place, Reading, Step, Unreadable, read
-from .reading.building import GAUSSIAN, PROBIT, SIGMOID
-from .reading.contents import family, free_indices, names_in
+from .reading.contents import family, names_in
 from .reading.names import is_capital
 from .steps import Derivation, Line, check, define, show
 from .verdicts import Verdict
 
-STANDARD_NAMES = {
-    SIGMOID: r"$\sigma$ is the logistic sigmoid",
-    PROBIT: r"$\Phi$ is the probit function",
-    GAUSSIAN: r"$\mathcal{N}$ is the Gaussian density",
-}
+Item = Given | Chain
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,32 +26,29 @@ class Marked:
 
     Attributes
     ----------
-    verdicts
-        One for each step, in order.
     notes
-        What was inferred in reading it, as sentences with $mathematics$.
+        What was inferred in reading it, as sentences with ``$mathematics$``.
     """
 
-    steps: tuple[Step, ...]
-    verdicts: tuple[Verdict, ...]
     notes: tuple[str, ...]
-    rows: Derivation
+    _rows: Derivation = field(repr=False)
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """The verdict on each step, in order."""
+        return self._rows.verdicts
 
     @property
     def statuses(self) -> list[str]:
-        """The status of each step: "proved", "refuted", "undecided", "assumed" or "defined"."""
-        return [verdict.status for verdict in self.verdicts]
-
-    @property
-    def false_steps(self) -> list[Step]:
-        return [step for step, status in zip(self.steps, self.statuses, strict=True) if status == "refuted"]
+        """The status of each step, in order."""
+        return self._rows.statuses
 
     def __repr__(self) -> str:
         return "\n".join([*map(repr, self.verdicts), *self.notes])
 
     def _repr_html_(self) -> str:
         notes = f'<p class="prml-read">{as_html(" ".join(self.notes))}</p>' if self.notes else ""
-        return self.rows._repr_html_() + notes
+        return self._rows._repr_html_() + notes
 
 
 def mark(text: str) -> Marked:
@@ -79,16 +72,8 @@ def mark(text: str) -> Marked:
     ['proved', 'refuted']
     """
     reading = read(text)
-    chains = [item for item in reading.texts[0] if isinstance(item, Chain)]
-    refuse_lone_formulas(chains, text)
-    return judge(reading, reading.texts[0])
-
-
-def refuse_lone_formulas(chains: list[Chain], text: str) -> None:
-    for place in [chain.place for chain in chains if not chain.steps] if chains else [Place(text, len(text))]:
-        raise Unreadable(
-            place, "there is no step to check here; write one such as (a + b)^2 = a^2 + 2ab + b^2"
-        )
+    refuse_lone_formulas(reading.texts[0], text)
+    return Judge(reading).mark(reading.texts[0])
 
 
 def preview(text: str) -> str:
@@ -96,63 +81,76 @@ def preview(text: str) -> str:
     return as_latex(read(text).texts[0])
 
 
-def as_latex(items: Iterable[Given | Chain]) -> str:
-    rows = []
-    for item in items:
-        if isinstance(item, Given):
-            sides = rf"{latex(item.formula.lhs)} := {latex(item.formula.rhs)}" if item.defines else ""
-            rows.append(rf"&\text{{given }} {sides or latex(item.formula)}")
-        else:
-            steps = [f"{SYMBOLS[step.relation]} {latex(step.rhs)}" for step in item.steps]
-            rows += [
-                " ".join(["&" + latex(item.start), *steps[:1]]),
-                *(rf"&\quad {step}" for step in steps[1:]),
-            ]
-    return r"\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}" if rows[1:] else "".join(rows)[1:]
+def refuse_lone_formulas(items: Iterable[Item], text: str) -> None:
+    """Raise unless there is a step, and every formula belongs to one."""
+    chains = [item for item in items if isinstance(item, Chain)]
+    lone = [chain.place for chain in chains if not chain.steps]
+    if lone or not chains:
+        advice = "there is no step to check here; write one such as (a + b)^2 = a^2 + 2ab + b^2"
+        raise Unreadable(lone[0] if lone else Place(text, len(text)), advice)
 
 
-def judge(
-    reading: Reading, items: Iterable[Given | Chain], given: Iterable[Given] = (), granted: list | None = None
-) -> Marked:
-    """Judge the chains among the items. Each step takes its own conditions, unless they are ``granted``."""
-    items, given = list(items), list(given)
-    lines: list[Line] = []
-    verdicts, inferred = [], []
-    for item in items:
-        if isinstance(item, Given):
-            given.append(item)
-            lines += show(statement(item)).lines
-            continue
-        for position, step in enumerate(item.steps):
-            conditions = reading.conditions([step.lhs, step.rhs], given) if granted is None else granted
-            verdicts.append(decide(step, [*hypotheses(reading, given), *item.provisos, *conditions]))
-            lines.append(Line(verdicts[-1], continues=position > 0))
-            inferred += conditions
-    steps = tuple(step for item in items if isinstance(item, Chain) for step in item.steps)
-    return Marked(steps, tuple(verdicts), notes(reading, items, inferred), Derivation(lines))
+class Judge:
+    """Passes steps to the checker, with the hypotheses so far.
 
+    A step is given the conditions that it takes for granted, such as a > 0 for ln a, unless ``granted`` says
+    which ones every step has.
+    """
 
-def statement(given: Given) -> Statement:
-    try:
-        if given.defines:
-            return define(given.formula.lhs, given.formula.rhs)
-        show(Statement(given.formula, "given"))._repr_html_()
-        return Statement(given.formula, "given")
-    except (ValueError, TypeError) as error:
-        advice = "a definition gives a new name, with plain indices or arguments, in terms of other names"
-        raise Unreadable(given.place, advice if given.defines else "this cannot be a hypothesis") from error
+    def __init__(
+        self, reading: Reading, given: Iterable[Given] = (), granted: Sequence[sp.Basic] | None = None
+    ) -> None:
+        self.reading, self.granted = reading, granted
+        self.given: list[Given] = []
+        self.premises: list[object] = [define(f.lhs, f.rhs) for f in reading.standard]
+        self.premises += reading.implied
+        for hypothesis in given:
+            self.take(hypothesis)
 
+    def take(self, given: Given) -> Statement:
+        formula = given.formula
+        try:
+            statement = define(formula.lhs, formula.rhs) if given.defines else Statement(formula, "given")
+            Claim(0, "==", 0, [*self.premises, statement])
+        except (ValueError, TypeError) as error:
+            advice = (
+                "a definition gives a new name, with plain indices or arguments, in terms of earlier names; "
+                "an index on the right is summed, or is on the left too"
+            )
+            raise Unreadable(
+                given.place, advice if given.defines else "this cannot be a hypothesis"
+            ) from error
+        self.given.append(given)
+        self.premises.append(statement)
+        return statement
 
-def hypotheses(reading: Reading, given: list[Given]) -> list:
-    standard = [define(definition.lhs, definition.rhs) for definition in reading.standard]
-    return [*standard, *reading.memberships, *map(statement, given)]
+    def conditions(self, step: Step) -> Sequence[sp.Basic]:
+        if self.granted is not None:
+            return self.granted
+        return self.reading.conditions([step.lhs, step.rhs], self.given)
 
+    def decide(self, step: Step, *also: sp.Basic) -> Verdict:
+        given = [self.premises, list(also), list(self.conditions(step))]
+        try:
+            return check(step.lhs, step.rhs, given, relation=step.relation, wrt=step.wrt)
+        except (ValueError, TypeError) as error:
+            raise Unreadable(step.place, f"this step cannot be checked: {error}") from error
 
-def decide(step: Step, given: list) -> Verdict:
-    try:
-        return check(step.lhs, step.rhs, given, relation=step.relation)
-    except (ValueError, TypeError) as error:
-        raise Unreadable(step.place, f"this step cannot be checked: {error}") from error
+    def mark(self, items: Sequence[Item]) -> Marked:
+        lines: list[Line] = []
+        conditions: list[sp.Basic] = []
+        for item in items:
+            if isinstance(item, Given):
+                lines += show(self.take(item)).lines
+                continue
+            for position, step in enumerate(item.steps):
+                lines.append(Line(self.decide(step, *item.provisos), continues=position > 0))
+                conditions += [*item.provisos, *self.conditions(step)]
+        conditions += [h for h in self.reading.implied if not isinstance(h, sp.Contains)]
+        inferred = _inferred(self.reading, items, self.given)
+        notes = [f"As read, {'; '.join(inferred)}."] if inferred else []
+        notes += [f"Taken as given: {_listed(map(latex, conditions))}."] if conditions else []
+        return Marked(tuple(notes), Derivation(lines))
 
 
 def _listed(formulas: Iterable[str]) -> str:
@@ -160,35 +158,43 @@ def _listed(formulas: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def notes(reading: Reading, items: list[Given | Chain], conditions: list[sp.Basic]) -> tuple[str, ...]:
+def _inferred(reading: Reading, items: Sequence[Item], given: list[Given]) -> list[str]:
     """Say what was inferred and cannot be seen in the formulas, so that a misreading shows."""
     formulas = [f for item in items for f in (item.formulas if isinstance(item, Chain) else [item.formula])]
-    defined = {
-        family(item.formula.lhs)
-        for text in reading.texts
-        for item in text
-        if isinstance(item, Given) and item.defines
-    }
-    names = list(names_in(*formulas).values())[::-1]
-    free = [name for name in names if family(name) not in defined]
-    whole = sp.Tuple(*formulas)
-    found = [words for function, words in STANDARD_NAMES.items() if whole.has(function)]
+    defined = {family(hypothesis.formula.lhs) for hypothesis in given if hypothesis.defines}
+    names = list(names_in(*formulas).values())
+    by_shape: dict[str, list[str]] = {}
     for matrix in (name for name in names if name.is_Matrix):
-        found.append(f"${latex(matrix)}$ is ${latex(matrix.rows)} \\times {latex(matrix.cols)}$")
-    for index in sp.ordered(index for index in free_indices(*formulas) if isinstance(index, sp.Idx)):
-        found.append(f"${latex(index)}$ runs from ${latex(index.lower)}$ to ${latex(index.upper)}$")
-    capitals = [
-        n for n in free if not (n.is_Matrix or n.is_integer or n.is_Function) and is_capital(latex(n))
+        by_shape.setdefault(r"${} \times {}$".format(*map(latex, matrix.shape)), []).append(latex(matrix))
+    free = [name for name in names if family(name) not in defined and not name.is_Matrix]
+    functions = [latex(name) for name in free if isinstance(name, AppliedUndef)]
+    numbers = [latex(name) for name in free if not isinstance(name, AppliedUndef) and not name.is_integer]
+    facts = [
+        *((texts, f"is {shape}", f"are {shape}") for shape, texts in by_shape.items()),
+        (list(filter(is_capital, numbers)), "is any real number", "are any real numbers"),
+        ([f for f in functions if not f.endswith(r"(\omega)")], "is any function", "are any functions"),
+        (list(reading.factors), "multiplies the bracket after it", "multiply the brackets after them"),
+        (list(map(latex, reading.random)), "is random", "are jointly random"),
     ]
-    random = {latex(name) for name in reading.random}
-    functions = [n for n in free if isinstance(n, AppliedUndef) and not latex(n).endswith(r"(\omega)")]
-    for texts, one, several in (
-        ([latex(name) for name in capitals], "is a number", "are numbers"),
-        ([latex(name) for name in functions], "is any function", "are any functions"),
-        (reading.factors, "multiplies the bracket after it", "multiply the brackets after them"),
-        (sorted(random), "is random", "are jointly random"),
-    ):
-        if texts:
-            found.append(f"{_listed(texts)} {several if len(set(texts)) > 1 else one}")
-    sentences = [f"As read, {'; '.join(found)}."] if found else []
-    return (*sentences, *([f"Taken as given: {_listed(map(latex, conditions))}."] if conditions else []))
+    return [f"{_listed(texts)} {several if texts[1:] else one}" for texts, one, several in facts if texts]
+
+
+def as_latex(items: Iterable[Item]) -> str:
+    """Return the LaTeX of hypotheses and chains, with a line for each hypothesis and each step."""
+    rows = []
+    for item in items:
+        if isinstance(item, Given):
+            rows.append(rf"\text{{given }} {hypothesis_latex(item)}")
+            continue
+        steps = [
+            f"{SYMBOLS[step.relation]} {latex(step.rhs)}" + r" + \text{const}" * (step.relation == "+const")
+            for step in item.steps
+        ]
+        rows += [" ".join([latex(item.start), *steps[:1]]), *(rf"\quad {step}" for step in steps[1:])]
+        rows[-1] += "".join(rf"\ \text{{ if }} {latex(proviso)}" for proviso in item.provisos)
+    return r"\begin{aligned}&" + r" \\ &".join(rows) + r"\end{aligned}" if rows[1:] else "".join(rows)
+
+
+def hypothesis_latex(given: Given) -> str:
+    formula = given.formula
+    return f"{latex(formula.lhs)} := {latex(formula.rhs)}" if given.defines else latex(formula)

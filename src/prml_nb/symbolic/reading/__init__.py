@@ -5,7 +5,8 @@ kind of ambiguity from what the whole text shows: scripts.py, calls.py, scope.py
 dependence.py, shapes.py and sizes.py, in that order. building.py then makes the formulas.
 """
 
+from .forms import plain
 from .reading import Chain, Given, Reading, Step, read
 from .tree import Misfit, Place, Unreadable
 
-__all__ = ["Chain", "Given", "Misfit", "Place", "Reading", "Step", "Unreadable", "read"]
+__all__ = ["Chain", "Given", "Misfit", "Place", "Reading", "Step", "Unreadable", "plain", "read"]

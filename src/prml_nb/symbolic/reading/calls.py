@@ -9,6 +9,7 @@ from .tree import Node, Unreadable, walk
 
 Head = tuple[str, ...]
 USUALLY_FUNCTIONS = ("f", "g", "h", "E", "F", "G", "H", "J", "L", r"\mathcal{L}", r"\ell", r"\psi")
+FUNCTIONALS = (r"\mathcal{L}", "L", "H", r"\mathrm{H}", r"\mathrm{KL}")  # the q of L(q) may be a function
 STANDARD = {r"\sigma": "sigmoid", r"\Gamma": "gamma", r"\Phi": "probit"}
 
 
@@ -41,6 +42,8 @@ def _uses(node: Node) -> Iterator[tuple[Node, Node | None]]:
             name, bracket = base_of(part), following and bracket_of(following)
             if name.kind == "name" and bracket:
                 yield name, bracket
+            elif previous and base_of(previous).text in FUNCTIONALS and bracket_of(part):
+                yield from (use for use in _uses(part) if use[0] not in contents(bracket_of(part) or part))
             elif not (part.kind == "name" and previous and is_d(previous)):
                 yield from _uses(part)
     elif node.kind not in ("BIG", "NABLA"):
@@ -77,8 +80,9 @@ class Calls:
     def is_defined(self, name: Node) -> bool:
         return head(name) in self.parameters
 
-    def meaning(self, name: Node, bracket: Node) -> str:
-        """Return "call", "product", or the standard function that ``name(bracket)`` is."""
+    def meaning(self, factor: Node, bracket: Node) -> str:
+        """Return "call", "product", or the standard function that a name before a bracket is."""
+        name = base_of(factor)
         key, inside, opener = head(name), contents(bracket), bracket.parts[0].text
         if any(head(other) == key and not called for other, called in _uses(bracket)) and len(inside) == 1:
             return "product"  # as in σ(1 - σ)
@@ -95,7 +99,8 @@ class Calls:
         if name.bold and name.text.lstrip("\\")[0].isupper():
             return "product"
         if not name.parts and not name.bold and name.text.rstrip("'") in STANDARD and opener == "(":
-            return self.standard(name, bracket)
+            is_power = factor.kind == "raised" and unbraced(factor.parts[1]).kind == "NUMBER"  # a variance
+            return "product" if is_power and not _holds_variables(bracket) else self.standard(name, bracket)
         shown = any(map(_holds_variables, self.brackets[key]))
         if shown and key in self.alone:
             raise Unreadable(

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from .building import STANDARD
-from .interim import Expectation
+from ..language.notation import Expectation, Member
+from .standard import DEFINED
 
 
 def family(expr: sp.Basic) -> sp.Basic | None:
     """Return the x of x, x_n or x(a), and None for anything that is no name."""
     if isinstance(expr, AppliedUndef):
         return expr.func
-    if isinstance(expr, sp.Indexed):
-        return expr.base
+    if isinstance(expr, (sp.Indexed, Member)):
+        return expr.args[0]
     return expr if isinstance(expr, (sp.Symbol, sp.MatrixSymbol, sp.Idx)) else None
 
 
@@ -24,7 +24,11 @@ def in_sight(expr: sp.Basic, bound: frozenset[sp.Basic] = frozenset()) -> Iterat
     if family(expr) is not None:
         if expr not in bound:
             yield expr
-        parts = () if isinstance(expr, (sp.Idx, sp.MatrixSymbol)) else parts[isinstance(expr, sp.Indexed) :]
+        parts = (
+            ()
+            if isinstance(expr, (sp.Idx, sp.MatrixSymbol))
+            else parts[isinstance(expr, (sp.Indexed, Member)) :]
+        )
     elif isinstance(expr, (sp.Sum, sp.Product)):
         parts, bound = parts[:1], bound | set(expr.variables)
     elif isinstance(expr, (sp.Integral, sp.Subs)):
@@ -43,9 +47,13 @@ def _is_index(part: sp.Basic) -> bool:
 
 def names_in(*formulas: sp.Basic) -> dict[sp.Basic, sp.Basic]:
     """Return one use of each name, by family, other than the indices and the standard functions."""
-    standard = {definition.lhs.func for definition in STANDARD.values()}
+    standard = {definition.lhs.func for definition in DEFINED.values()}
     parts = [part for formula in formulas for part in in_sight(formula) if not _is_index(part)]
-    return {family(part): part for part in reversed(parts) if family(part) not in standard}
+    found: dict[sp.Basic, sp.Basic] = {}
+    for part in parts:
+        if family(part) not in standard:
+            found.setdefault(family(part), part)
+    return found
 
 
 def free_indices(*formulas: sp.Basic) -> set[sp.Basic]:

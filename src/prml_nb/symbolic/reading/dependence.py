@@ -1,6 +1,6 @@
 """Follow what depends on what, so that nothing is silently held fixed under a derivative or an average."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from .names import Names, named_by
@@ -20,16 +20,24 @@ class Dependence:
         self._mentioned = {name.family for name in self._variables(statements, into_averages=True)}
 
     def refuse_unexplained_derivatives(self) -> None:
-        """dy/dx is zero if nothing says what y is, and nobody means that."""
-        for derivative in walk(self.statements, "derivative"):
-            body, *variables = derivative.parts
-            reached = {name.text for name in self._reached([body], self.meanings.keys(), into_averages=True)}
-            if body.kind == "name" and any(variable.text not in reached for variable in variables):
-                raise Unreadable(
-                    body.place,
-                    "nothing says how this depends on the variable; define it first, as in: "
-                    "given y := x^2, or write y(x) for any function",
-                )
+        """dy/dx is zero if nothing says what y is, which nobody means. But in d/dx x + d/dx c, c is fixed."""
+        for statement in self.statements:
+            derivatives = list(walk([statement], "derivative"))
+            in_any = self._families([derivative.parts[0] for derivative in derivatives])
+            for derivative in derivatives:
+                body, *variables = derivative.parts
+                is_bare = derivative.text == "quotient" and body.kind == "name"
+                reached = self._families([body]) if is_bare else in_any
+                wholes = [v.parts[0] if v.kind == "entry" else v for v in variables]
+                if any(walk([body], "name")) and any(v.family not in reached for v in wholes):
+                    raise Unreadable(
+                        body.place,
+                        "nothing says how this depends on the variable; define it first, as in: "
+                        "given y := x^2, or write y(x) for any function",
+                    )
+
+    def _families(self, nodes: list[Node]) -> set[tuple]:
+        return {name.family for name in self._reached(nodes, self.meanings.keys(), into_averages=True)}
 
     def averaged(self, statement: Node) -> Node:
         """Give each expectation its variable. Without one, what occurs only inside expectations is random."""
@@ -51,7 +59,7 @@ class Dependence:
         inside = self._reached([average.parts[0] for average in unmarked], self.defined, into_averages=True)
         speaking = [s for s in self.statements if s.kind == "chain" or any(walk([s], "expectation"))]
         fixed = {name.family for name in self._reached(speaking, self.defined, into_averages=False)}
-        counting = self.names.indices | self.names.sizes
+        counting = self.names.indices | self.names.sizes | {index.upper() for index in self.names.summed}
         random = {
             name.family: name
             for name in inside
@@ -71,7 +79,7 @@ class Dependence:
             return node.make("call", node, OUTCOME, text="#")
         return node.map(self._filled)
 
-    def _reached(self, nodes: list[Node], through: object, into_averages: bool) -> list[Node]:
+    def _reached(self, nodes: list[Node], through: Container[tuple], into_averages: bool) -> list[Node]:
         """Return the variables in these nodes, and in the meanings of any that are among ``through``."""
         found: list[Node] = []
         waiting, seen = list(nodes), set()
@@ -80,7 +88,7 @@ class Dependence:
             found += self._variables([node], into_averages)
             for name in self._variables([node], into_averages, heads=True):
                 key = name.family[:2]
-                if key in through and key not in seen:  # type: ignore[operator]
+                if key in through and key not in seen:
                     seen.add(key)
                     waiting += self.meanings[key]
         return found

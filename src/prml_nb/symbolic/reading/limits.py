@@ -10,15 +10,26 @@ DEEPEST = 20  # brackets within brackets
 MOST_FACTORS = 60
 MOST_STEPS = 60
 MOST_TERMS = 1000  # of sums whose limits are numbers, and the most rows that a matrix may be given
-MOST_NODES = 20_000  # of a formula with its definitions written out
+MOST_NODES = 30_000  # of the text, with its definitions written out
 MOST_DIGITS = 2000  # of any number that arithmetic on the typed ones could make
+
+
+class Work:
+    """Counts the nodes that a stage visits, since a short text can stand for a very long formula."""
+
+    def __init__(self) -> None:
+        self.left = MOST_NODES
+
+    def count(self, node: Node) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise Unreadable(node.place, "this is too long once it is written out; check it in parts")
 
 
 def refuse_huge(statements: list[Node]) -> None:
     """Raise before sympy meets 9^9^9, since nothing can interrupt it while it multiplies."""
     growth = _Growth(statements)
     for statement in statements:
-        growth.visited = 0
         growth.digits(statement, {}, ())
 
 
@@ -26,7 +37,7 @@ class _Growth:
     """Bounds the digits of a formula's value, taking each name as 1, or as 2 when it is raised to a power."""
 
     def __init__(self, statements: list[Node]) -> None:
-        self.visited = 0
+        self.work = Work()
         self.meanings: dict[tuple, list[tuple[Node, Node]]] = {}
         for statement in statements:
             if statement.kind == "define" or statement.is_a("compare", "=="):
@@ -37,9 +48,7 @@ class _Growth:
                         self.meanings.setdefault(_key(name), []).append((name, meaning))
 
     def digits(self, node: Node, bound: dict[tuple, float], within: tuple) -> float:
-        self.visited += 1
-        if self.visited > MOST_NODES or len(within) > 2 * DEEPEST:
-            raise Unreadable(node.place, "this is too long once its definitions are written out")
+        self.work.count(node)
         found = self._digits(node, bound, within)
         if found > MOST_DIGITS:
             raise Unreadable(node.place, f"this could make a number of more than {MOST_DIGITS} digits")

@@ -28,6 +28,7 @@ def split_lines(tokens: list[Node]) -> list[Line]:
             explains = first.kind == "WHERE" and last is not None and not last.given
             lines.insert(len(lines) - explains, Line(True, row[1:]))
         elif last and _continues(last, row):
+            _refuse_to_extend(last, first)
             last.tokens += row
         elif any(token.is_a("RELATION", ":=") for token in row):
             lines.append(Line(True, row))
@@ -44,6 +45,15 @@ def _continues(line: Line, row: list[Node]) -> bool:
         line.tokens = _trimmed(line.tokens)
         return True
     return row[0].kind == "SIGN" and not any(token.kind == "RELATION" for token in _outermost(row))
+
+
+def _refuse_to_extend(line: Line, first: Node) -> None:
+    """A step that followed a hypothesis would become part of it, and be assumed instead of checked."""
+    if first.kind == "RELATION":
+        if any(token.kind in ("FOR", "WRT") for token in line.tokens):
+            raise Unreadable(first.place, "a condition ends its chain; start a new one, with both its sides")
+        if line.given and not any(token.is_a("RELATION", ":=") for token in line.tokens):
+            raise Unreadable(first.place, "a hypothesis has no steps; start a chain, with both its sides")
 
 
 def _outermost(tokens: list[Node]) -> list[Node]:
@@ -151,6 +161,10 @@ def _bars(tokens: list[Node]) -> list[Node]:
         if token.kind == "BAR":
             after_operand = bool(settled) and settled[-1].kind in ENDS_OPERAND
             rest = tokens[position + 1 :]
+            if after_operand and token.text == "||" and brackets and brackets[-1].is_a("OPEN", "|"):  # |x||y|
+                token = replace(token, text="|")
+                settled.append(replace(token, kind="CLOSE"))
+                brackets.pop()
             if after_operand and brackets and brackets[-1].is_a("OPEN", token.text):
                 token = replace(token, kind="CLOSE")
             elif after_operand and rest and rest[0].kind == "SUB":

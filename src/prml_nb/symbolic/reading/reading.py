@@ -8,10 +8,12 @@ from itertools import pairwise
 
 import sympy as sp
 
-from .building import Builder, plain
+from ..language.notation import ForAll
+from .building import Builder
 from .calls import Calls
 from .conditions import conditions
 from .dependence import Dependence
+from .forms import plain
 from .limits import MOST_STEPS, refuse_huge
 from .lines import split_lines
 from .names import Names, named_by
@@ -71,8 +73,8 @@ class Reading:
         The hypotheses and chains of each text, in order.
     standard
         The definitions of the standard functions that are used, such as the sigmoid.
-    memberships
-        That each n ∈ C under a sum is 0 or 1.
+    implied
+        What the notation says by itself, such as that a Gaussian's covariance is positive definite.
     factors
         The names that were taken to multiply a bracket, and that might have been meant as functions.
     random
@@ -81,7 +83,7 @@ class Reading:
 
     texts: tuple[tuple[Given | Chain, ...], ...]
     standard: tuple[sp.Eq, ...]
-    memberships: tuple[sp.Basic, ...]
+    implied: tuple[sp.Basic, ...]
     factors: tuple[str, ...]
     random: tuple[sp.Expr, ...]
 
@@ -106,16 +108,16 @@ def read(*texts: str, answer: str | None = None) -> Reading:
         _refuse_redefinition(_joined(parts))
         refuse_huge(_joined(parts))
         dependence = Dependence(_joined(parts), names)
-        dependence.refuse_unexplained_derivatives()
         parts = [[dependence.averaged(statement) for statement in part] for part in parts]
         parts, sizes = _fitted(parts, names, hosts=len(texts))
+        Dependence(_joined(parts), names).refuse_unexplained_derivatives()
         builder = Builder(_joined(parts), names, sizes)
         built = tuple(
             tuple(item for statement in part for item in _build(statement, builder)) for part in parts
         )
         random = tuple(builder.name(name, {}) for name in dependence.random)
-    standard, memberships = tuple(builder.standard.values()), tuple(builder.memberships.values())
-    return Reading(built, standard, memberships, tuple(calls.doubtful), random)
+    standard, implied = tuple(builder.standard.values()), tuple(builder.implied.values())
+    return Reading(built, standard, implied, tuple(calls.doubtful), random)
 
 
 @contextmanager
@@ -145,8 +147,9 @@ def _statements(texts: list[str]) -> tuple[list[list[Node]], Calls]:
     trees = attach_scripts([tree for _, _, tree in lines])
     calls = Calls(trees)
     parts: list[list[Node]] = [[] for _ in texts]
+    scope = Scope(calls)
     for (i, given, _), tree in zip(lines, trees, strict=True):
-        parts[i] += statements(tree, given, Scope(calls))
+        parts[i] += statements(tree, given, scope)
     counted = [node for statement in _joined(parts) for node in (statement, *statement.parts)]
     for kinds, word in (
         (("step",), "steps"),
@@ -209,6 +212,9 @@ def _hypothesis(node: Node, builder: Builder) -> list[sp.Basic]:
             return [PROPERTIES[node.text](first)]
         case "among":
             return [sp.Contains(first, sp.FiniteSet(*map(plain, others)), evaluate=False)]
+        case "every":  # an index means "for all" anyway
+            real = [variable for variable in others if variable.is_Symbol and not variable.is_integer]
+            return [ForAll(real, first) if real else first]
         case "unless":
             return [sp.Implies(sp.Ne(*others, evaluate=False), first, evaluate=False)]
     return [sp.Rel(first, *others, "==" if node.kind == "define" else node.text, evaluate=False)]

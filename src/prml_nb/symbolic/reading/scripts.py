@@ -34,6 +34,11 @@ def unbraced(node: Node, brackets: str = "{") -> Node:
     return node
 
 
+def is_transpose(exponent: Node) -> bool:
+    bare = unbraced(exponent, "{(")
+    return bare.is_a("LABEL", "T") or bare.is_letter("T")
+
+
 def _iteration(node: Node) -> str:
     """Return the text of a superscript such as (m), (m+1) or (2), which counts rounds or layers."""
     if node.kind != "bracket" or node.parts[0].text != "(":
@@ -96,7 +101,7 @@ class _Scripts:
 
     def label(self, name: Node, script: Node) -> str:
         mark, argument = script.parts[0], script.parts[-1]
-        if mark.kind == "PRIME" or (mark.kind == "SUP" and argument.is_a("LABEL", "'")):
+        if mark.kind == "PRIME":
             return "'"
         if mark.kind != "SUP" or len(script.parts) > 2:
             return ""

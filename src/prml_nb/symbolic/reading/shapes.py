@@ -6,12 +6,13 @@ there a name is promoted when nothing else would make sense, as the w and the x 
 Products gain "matmul" and "scalar" nodes here, and I, |A| and w_j become "identity", "det" and "entry".
 """
 
+import re
 from dataclasses import replace
 
+from .limits import Work
 from .names import Names, is_capital, named_by
-from .scope import MINUS_ONE
 from .sizes import USUAL_SIZES, Key, Sizes
-from .tree import Misfit, Node, Unreadable, number, walk
+from .tree import MINUS_ONE, Misfit, Node, Unreadable, number, walk
 
 Shape = tuple[Key, ...]  # (rows, columns), or () for a number
 Shaped = tuple[Node, Shape]
@@ -34,6 +35,7 @@ class Shapes:
 
     def __init__(self, statements: list[Node], names: Names, sizes: Sizes, kinds: dict[tuple, str]) -> None:
         self.names, self.sizes, self.kinds = names, sizes, kinds
+        self.work = Work()
         self.bold = {name.family[:2] for name in walk(statements, "name") if name.bold}
         self.guessing = bool(kinds.keys() - self.bold - {("I", 0)})
         self.bold |= kinds.keys()
@@ -55,8 +57,9 @@ class Shapes:
                 for step, side in zip(steps, sides[1:], strict=True)
             ]
             return replace(node, parts=(sides[0], *steps, *map(self.statement, rest[len(steps) :])))
-        if node.kind == "unless":
-            return replace(node, parts=(self.statement(node.parts[0]), *map(self.number, node.parts[1:])))
+        if node.kind in ("unless", "every"):
+            variables = (self.visit(variable)[0] for variable in node.parts[1:])
+            return replace(node, parts=(self.statement(node.parts[0]), *variables))
         if node.kind in ("property", "sized"):
             return self.declaration(node)
         if node.kind == "among":
@@ -156,6 +159,7 @@ class Shapes:
     # ---- Formulas
 
     def visit(self, node: Node) -> Shaped:
+        self.work.count(node)
         match node.kind:
             case "name":
                 return self.entry_of_namesake(node) or self.named(node)
@@ -190,6 +194,11 @@ class Shapes:
                 | "entry"
             ):
                 return getattr(self, node.kind)(node)
+            case "outer":  # of a covariance
+                x, y = node.parts
+                if self.visit(y)[1]:
+                    return self.visit(node.make("product", x, y.make("transpose", y)))
+                return self.visit(node.make("power", x, number(2)) if x == y else node.make("product", x, y))
             case "member" | "delta":
                 return node, ()
         return node.map(self.number), ()
@@ -199,6 +208,9 @@ class Shapes:
         if not name.bold and key not in self.kinds and key not in self.adopted:
             return name, ()
         name = replace(name, bold=True)
+        if key not in self.definitions and (sized := re.fullmatch(r"I_\{([A-Z])\}", name.text)):
+            size = self.sizes.exactly(name.make("name", text=sized[1]))
+            return replace(name, kind="identity", keys=(size,)), (size, size)
         if key == ("I", 0) and key not in self.definitions:
             size = self.sizes.dimension("identity", id(name), len(self.sizes.pools))
             return replace(name, kind="identity", keys=(size,)), (size, size)
@@ -279,18 +291,20 @@ class Shapes:
                 raise Misfit(node.place, "diag makes a matrix of a column vector")
             return replace(node, parts=(operand,)), (shape[0], shape[0])
         if node.text == "gaussian" and any(self.visit(part)[1] for part in node.parts):
-            covariance = self.square(node.parts[2])
-            probe = node.make("product", node.parts[2], node.make("add", *node.parts[:2]))
-            self.visit(probe)
-            return node.make("normal", *self.alike(list(node.parts[:2]))[0], covariance), ()
+            self.visit(
+                node.make("product", node.parts[2], node.make("add", *node.parts[:2]))
+            )  # fits the sizes
+            (x, mean), shape = self.alike(list(node.parts[:2]))
+            if _kind(shape) != "vector" or x == ZERO:
+                raise Misfit(node.place, "a Gaussian with a covariance matrix is the density of a vector")
+            self.sizes.suggest(shape[0], "D", "M")  # which the typed normaliser may call it
+            return node.make("function", x, mean, self.square(node.parts[2]), text="normal"), ()
         return node.map(self.number), ()
 
     def call(self, node: Node) -> Shaped:
         (head, shape), arguments = self.named(node.parts[0]), list(node.parts[1:])
         defined = self.definitions.get(head.family[:2])
         if defined is not None and defined.kind == "call":
-            if defined.text != node.text:
-                raise Unreadable(node.place, "give this function the arguments that its definition has")
             pairs = zip(arguments, defined.parts[1:], strict=True)
             return replace(node, parts=(head, *(self.alike(list(pair))[0][0] for pair in pairs))), shape
         return replace(node, parts=(head, *(self.visit(argument)[0] for argument in arguments))), shape
@@ -299,6 +313,8 @@ class Shapes:
         body, shape = self.visit(node.parts[0])
         variables = [self.visit(variable) for variable in node.parts[1:]]
         for variable, by in variables:
+            if variable.kind == "name" and variable.family[:2] in self.bold:
+                self.promote(variable)
             if variable.kind not in ("name", "entry") or variable.is_letter(*self.names.indices, ""):
                 raise Unreadable(
                     variable.place, "differentiate by a real variable, not by an index or a constant"

@@ -1,5 +1,6 @@
 """Find what each index ranges over and how large each matrix is: the most general sizes that fit."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
@@ -36,9 +37,9 @@ class Sizes:
         meanings = (pair for s in statements if s.kind == "define" for pair in named_by(s))
         # J may be a cost and H a function, and then they cannot also be the sizes for j and h.
         self.taken = {name.text for name, meaning in meanings if meaning.kind != "number"}
-        self.taken |= {call.parts[0].text for call in walk(statements, "call")}
+        self.taken |= {call.parts[0].text.partition("(")[0] for call in walk(statements, "call")}
         self.taken |= {name.text for name in walk(statements, "name") if name.bold}
-        self.taken -= {*USUAL_SIZES, "I"}
+        self.taken = self.taken - {*USUAL_SIZES, "I"} | names.indices
 
     def pool(self, key: Key) -> _Pool:
         return self.pools.setdefault(key, _Pool())
@@ -51,6 +52,10 @@ class Sizes:
         key = self.dimension("size", size)
         self.pool(key).size = size
         return key
+
+    def suggest(self, key: Key, *sizes: str) -> None:
+        """Call a dimension by one of these letters, if the text has it and it is no other size."""
+        self.pool(key).letters += [size.lower() for size in sizes if size in self.typed - self.names.sizes]
 
     def fit(self, a: Key, b: Key, place: Place) -> None:
         """Make two dimensions equal."""
@@ -114,7 +119,9 @@ class Sizes:
         spans = pool.spans or [self.spans_by_letter[c] for c in pool.letters if c in self.spans_by_letter]
         if spans:
             return next((span for span in spans if span[1].is_letter() and span[0] == ONE), spans[0])
-        capitals = [c.upper() for c in pool.letters if len(c) == 1 and c.upper() not in self.taken]
+        capitals = [
+            c.upper() for c in pool.letters if re.fullmatch("[a-z]", c) and c.upper() not in self.taken
+        ]
         usual = [size for size in USUAL_SIZES if size in capitals]
         spare = [c for c in SPARE_SIZES if c not in self.typed | self.taken | self.names.sizes]
         numbered = f"N_{{{sum(bool(other.settled) for other in self.pools.values())}}}"
@@ -127,9 +134,9 @@ class Sizes:
         ][0]
         return ONE, Node("name", text=size)
 
-    def span(self, key: Key) -> Span | None:
+    def span(self, key: Key) -> Span:
         """Return the limits of a sum that has none, or 1 and the size of a dimension."""
-        return self.pool(key).settled
+        return self.pool(key).settled or (NONE, NONE)
 
     def widest(self, letter: str) -> Span | None:
         """Return the range of a free index, which reaches as far as any sum over its slots."""

@@ -45,7 +45,8 @@ SIGNS = _table({
     "BAR |": r"| \vert \lvert \rvert", "BAR ||": r"|| \| \Vert \lVert \rVert",
     "BIG sum": r"\sum", "BIG prod": r"\prod", "BIG lim": r"\lim", "INTEGRAL": r"\int",
     "PARTIAL": r"\partial", "NABLA": r"\nabla", "INFINITY": r"\infty", "LABEL T": r"\top \intercal",
-    r"LABEL \star": r"\star", "FOR": r"\forall", "CELL": "&", "ROW": r"\\ \cr \newline",
+    r"LABEL \star": r"\star",
+    r"LABEL \perp": r"\perp", "FOR": r"\forall", "CELL": "&", "ROW": r"\\ \cr \newline",
     "BREAK": r"=> ==> <=> \Rightarrow \implies \Longrightarrow \iff \Leftrightarrow \therefore",
 })  # fmt: skip
 # These may stand inside a run of letters, as in "xsum_n".

@@ -24,6 +24,8 @@ def _any_of(words: object) -> str:
 PIECE = re.compile(rf"d(?=eta)|{_any_of(PIECES)}|[A-Za-z]")
 SIGN = re.compile(_any_of(sign for sign in SIGNS if not sign[-1].isalpha()))
 SPACE = re.compile(r"(?:[ \t\r\f`]|~(?!=)|\\[ ,;:!>]|[%#][^\n]*)+")
+# The dots of n = 1, ..., N.
+THROUGH = r"((?<==[01])|(?<== [01]))(,( *2 *,)? *)?(\.\.\.?|\\[lc]?dots(\{\})?)( *,)?(?= *\w)"
 ACCENT_AFTER = r"_?(bar|hat|tilde|star)(?![A-Za-z])"
 PHRASES = {
     r"(?i)(with respect to|w\.r\.t\.?|as a function of)": "WRT",
@@ -84,6 +86,9 @@ class Scanner:
         first = tokens[0] if tokens else self.token("OPEN")[0]
         return [first.make("OPEN", text="{"), *tokens, *self.token("CLOSE {")]
 
+    def at_line_start(self) -> bool:
+        return not self.text[self.text.rfind("\n", 0, self.at) + 1 : self.at].strip()
+
     def item(self) -> list[Node]:
         self.start = self.at
         if self.take(r"\n"):
@@ -92,6 +97,12 @@ class Scanner:
             return self.token("DISPLAY")
         if self.take(r"\$|\\[()]|(?<=  )\(\d+\.\d+\)(?= *(\n|$))"):  # or an equation's number
             return []
+        if self.at_line_start() and self.take(r"\d{1,2}\. +(?=\S)"):
+            return []  # the line's number
+        if tight := self.take(r"\{[=<>]\}"):  # as in p(t{=}1)
+            return self.token(SIGNS[tight[1]])
+        if self.take(THROUGH):
+            return self.token("RELATION through")
         if self.sees(r"\.?\d"):
             return self.number()
         if self.sees(r"[A-Za-z]"):
@@ -100,6 +111,8 @@ class Scanner:
             return self.token("CAPITAL " + {"Σ": r"\Sigma", "Π": r"\Pi"}[self.take(".")])
         if command := self.take(r"\\[A-Za-z]+"):
             return self.command(command[1:])
+        if self.take(r"\^(\\prime|\{\\prime\})"):
+            return self.token("PRIME")
         if caret := self.take(r"\^|\*\*"):
             return self.token(f"SUP {caret}") + self.superscript()
         if self.take("_"):
@@ -196,6 +209,8 @@ class Scanner:
         if name in ("overset", "stackrel"):
             self.take(r"\s*\{([^{}]|\{[^{}]*\})*\}")
             return self.argument()
+        if name == "mathsf" and self.sees(r"\s*(\{[a-z]\}|[a-z])"):  # PRML's vector of all the targets
+            return self.styled("bold", closer="")
         if name in STYLES:
             self.take(r"\*")
             return self.styled(STYLES[name], closer="")
@@ -335,6 +350,14 @@ class Scanner:
             return self.token(f"LABEL {label}")
         if word := self.take(r"\{[A-Za-z]{2,12}\}").strip("{}"):
             return self.braced(self.letters(word))
+        if start := self.take(r"[a-z]=\d+(?=\^)"):  # sum_n=1^N
+            return self.braced(
+                [
+                    *self.token(f"NAME {start[0]}"),
+                    *self.token("RELATION =="),
+                    *self.token(f"NUMBER {start[2:]}"),
+                ]
+            )
         if self.sees("[A-Za-z]"):
             return self.braced(self.bare_subscript())
         if digits := self.take(r"\d+"):

@@ -1,6 +1,6 @@
 """The tree that typed mathematics becomes, and the error for text that does not become one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 EXCERPT = 24  # characters quoted on each side of an error
@@ -82,11 +82,23 @@ class Node:
         return self.text, len(self.parts), self.bold
 
 
+Run = list[Node]  # factors as they were typed, with any signs of multiplication and division between
+JOINTS = ("TIMES", "SLASH")
 NONE = Node("none")  # a part that was left out, such as the limit of a sum
 
 
 def number(value: int) -> Node:
     return Node("number", text=str(value))
+
+
+MINUS_ONE = Node("minus", (number(1),))
+
+
+def substituted(node: Node, values: Mapping[Node, Node]) -> Node:
+    """Return the node with each name that is among the keys replaced by its value."""
+    if node.kind == "name" and node in values:
+        return values[node]
+    return node.map(lambda part: substituted(part, values))
 
 
 def walk(nodes: Iterable[Node], *kinds: str) -> Iterator[Node]:

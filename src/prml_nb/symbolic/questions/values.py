@@ -1,0 +1,142 @@
+"""Mark an answer that is a formula for each unknown."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import sympy as sp
+
+from ...prose import as_html
+from ..display.grounds import counter_example_in_words
+from ..display.printing import latex
+from ..language.notation import Expectation, shape
+from ..reading import Given, Unreadable
+from ..reading.contents import family, free_indices, names_in
+from ..reading.forms import form, length, plain
+from ..verdicts import Verdict
+from .feedback import Feedback, NotAnAnswer
+from .posed import Answer, chains_in, holds
+
+UNWORKED = {
+    sp.Derivative: "derivative",
+    sp.Integral: "integral",
+    sp.Limit: "limit",
+    Expectation: "expectation",
+}
+
+
+def mark_values(answer: Answer, model: str, slips: Mapping[str, str]) -> Feedback:
+    posed, values = answer.posed, values_of(answer)
+    _refuse_other_names(answer, values)
+    for unknown, value, usual in zip(posed.unknowns, values, values_of(posed.foreseen(model)), strict=True):
+        _refuse_misfit(unknown, value)
+        _refuse_unworked(value, usual)
+        if not posed.steps and _is_a_copy(value, unknown, usual, posed.given):
+            raise NotAnAnswer("This is the question again, or no simpler. Work it out.")
+    verdicts, was_read = _verdicts(answer, values), equations(answer, values)
+    if all(map(holds, verdicts)):
+        return Feedback("right", "The checker proved it.", was_read)
+    slip = next((words for text, words in slips.items() if _are_equal(answer, posed.foreseen(text))), "")
+    for verdict in verdicts:
+        if verdict.counter_example:
+            example = (
+                f'<p class="prml-example">{as_html(counter_example_in_words(verdict.counter_example))}</p>'
+            )
+            return Feedback("wrong", slip or "Here is a case in which it fails.", was_read, example)
+    if slip and answer.text not in slips:  # that the slip itself is wrong is for the checker to show
+        return Feedback("wrong", slip, was_read)
+    note = next(verdict.note for verdict in verdicts if not holds(verdict))
+    return Feedback("undecided", f"The checker cannot tell: {note}. Try a simpler form.", was_read)
+
+
+def values_of(answer: Answer) -> list[sp.Expr]:
+    """Return the formula for each unknown. A reader may put the unknown and an equals sign before it."""
+    chains, unknowns = chains_in(answer.items), answer.posed.unknowns
+    if len(chains) != len(answer.items) or any(chain.provisos for chain in chains):
+        raise NotAnAnswer("Give the formula alone, without hypotheses or definitions.")
+    if len(unknowns) == 1 and len(chains) > 1 and shape(unknowns[0]) == (len(chains), 1):  # a, b for (a, b)
+        entries = [chain.start for chain in chains if not chain.steps and not shape(chain.start)]
+        if len(entries) == len(chains):
+            return [sp.ImmutableMatrix(entries)]
+    if len(chains) != len(unknowns):
+        raise NotAnAnswer(
+            f"Give {len(unknowns)} formulas, with commas between." if unknowns[1:] else "Give one formula."
+        )
+    by_name = {plain(chain.start): chain for chain in chains if chain.steps}
+    if by_name.keys() == set(map(plain, unknowns)):
+        chains = [by_name[plain(unknown)] for unknown in unknowns]
+    for chain, unknown in zip(chains, unknowns, strict=True):
+        relations = [step.relation for step in chain.steps]
+        if relations and (relations != ["=="] or plain(chain.start) != plain(unknown)):
+            raise NotAnAnswer(f"Give just the formula for ${latex(unknown)}$.")
+    return [chain.formulas[-1] for chain in chains]
+
+
+def equations(answer: Answer, values: list[sp.Expr]) -> str:
+    """Return the LaTeX of each unknown with its value."""
+    pairs = zip(answer.posed.unknowns, values, strict=True)
+    return r",\quad ".join(f"{latex(unknown)} = {latex(value)}" for unknown, value in pairs)
+
+
+def _verdicts(answer: Answer, values: list[sp.Expr]) -> list[Verdict]:
+    posed = answer.posed
+    judge, pairs = posed.judge(answer.reading), list(zip(posed.unknowns, values, strict=True))
+    if not posed.steps:
+        return [judge.decide(answer.equates(unknown, value)) for unknown, value in pairs]
+    settings = [sp.Eq(unknown, value, evaluate=False) for unknown, value in pairs]
+    return [judge.decide(step, *settings) for step in posed.steps]
+
+
+def _are_equal(answer: Answer, slip: Answer) -> bool:
+    standard = tuple(dict.fromkeys([*answer.reading.standard, *slip.reading.standard]))
+    judge = answer.posed.judge(replace(answer.reading, standard=standard))
+    try:
+        pairs = zip(values_of(answer), values_of(slip), strict=True)
+        return all(a == b or holds(judge.decide(answer.equates(a, b))) for a, b in pairs)
+    except (NotAnAnswer, Unreadable):
+        return False
+
+
+def _refuse_other_names(answer: Answer, values: list[sp.Expr]) -> None:
+    allowed, asked = names_in(*answer.posed.names), names_in(*answer.posed.unknowns)
+    for name, use in names_in(*values).items():
+        if name not in allowed:
+            what = (
+                "is what you are asked about" if name in asked else "is not among the names that you may use"
+            )
+            raise NotAnAnswer(f"${latex(use)}$ {what}. Write the answer without it.")
+
+
+def _refuse_misfit(unknown: sp.Expr, value: sp.Expr) -> None:
+    # t = t_n would say that all the t_n are equal, and many a step would then hold.
+    for index in sp.ordered(free_indices(value) - free_indices(unknown)):
+        raise NotAnAnswer(f"The index ${latex(index)}$ is left over. Is a sum missing?")
+    if (shape(unknown) or (1, 1)) != (shape(value) or (1, 1)) and value != 0:
+        raise NotAnAnswer(f"${latex(unknown)}$ is {_described(unknown)}, but this is {_described(value)}.")
+    if plain(value).has(sp.nan, sp.zoo, sp.oo, -sp.oo) and not value.has(sp.Integral, sp.Sum, sp.Limit):
+        raise NotAnAnswer("This divides by zero, or is not finite for another reason.")
+
+
+def _described(expr: sp.Expr) -> str:
+    if not shape(expr):
+        return "a number"
+    rows, columns = map(latex, shape(expr))
+    return f"a vector of ${rows}$ entries" if columns == "1" else rf"a ${rows} \times {columns}$ matrix"
+
+
+def _refuse_unworked(value: sp.Expr, model: sp.Expr) -> None:
+    for operator, word in UNWORKED.items():
+        if value.has(operator) and not model.has(operator):
+            raise NotAnAnswer(f"Work out the {word}: the answer needs none.")
+
+
+def _is_a_copy(value: sp.Expr, unknown: sp.Expr, model: sp.Expr, given: list[Given]) -> bool:
+    """A copy holds what was asked, or its definition; or it has their names, and is as long."""
+    meanings = [g.formula.rhs for g in given if g.defines and family(g.formula.lhs) == family(unknown)]
+    typed, usual = form(value), form(model)
+    for asked in map(form, [unknown, *meanings]):
+        if typed == asked != usual or (length(asked) > 1 and typed.has(asked) and not usual.has(asked)):
+            return True
+        as_long = length(typed) >= length(asked) > length(usual) and not asked.has(*UNWORKED)
+        if as_long and names_in(asked).keys() <= names_in(typed).keys():
+            return True
+    return False
