@@ -58,7 +58,8 @@ SQUARES = Question(
     answer="a^2 + b^2 = (a - b)^2 + 2ab\n>= 2ab",
     slips={"a^2 + b^2 = (a - b)^2 - 2ab\n>= 2ab": "Mind the sign of the cross term."},
 )  # fmt: skip
-ALL = [ABSTAIN, COUNTS, LEAF, PRECISION, BIAS, SIMPLIFY, WEIGHTS, LENGTH, SQUARES]
+MODE = Question("mode", "Where?", unknown="z", step="d/dz (k ln z - z) = 0", names="k", answer="k")
+ALL = [MODE, ABSTAIN, COUNTS, LEAF, PRECISION, BIAS, SIMPLIFY, WEIGHTS, LENGTH, SQUARES]
 
 
 @pytest.mark.parametrize("question", ALL, ids=lambda question: question.key)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...prose import as_html, math_html
 from ..display.printing import latex
@@ -76,9 +76,10 @@ class Question:
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 
-    @classmethod
-    def from_json(cls, text: str) -> "Question":
-        return cls(**json.loads(text))
+    @staticmethod
+    @lru_cache(32)  # a page sends its question with every answer, and it need be read only once
+    def from_json(text: str) -> "Question":
+        return Question(**json.loads(text))
 
     @cached_property
     def _posed(self) -> Posed:

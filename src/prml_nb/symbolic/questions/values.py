@@ -8,7 +8,7 @@ import sympy as sp
 from ...prose import as_html
 from ..display.grounds import counter_example_in_words
 from ..display.printing import latex
-from ..language.notation import Expectation, shape
+from ..language.notation import Expectation, Group, shape
 from ..reading import Given, Unreadable
 from ..reading.contents import family, free_indices, names_in
 from ..reading.forms import form, length, plain
@@ -33,6 +33,8 @@ def mark_values(answer: Answer, model: str, slips: Mapping[str, str]) -> Feedbac
         if not posed.steps and _is_a_copy(value, unknown, usual, posed.given):
             raise NotAnAnswer("This is the question again, or no simpler. Work it out.")
     verdicts, was_read = _verdicts(answer, values), equations(answer, values)
+    if not any(verdict.status == "refuted" for verdict in verdicts) and not all(map(holds, verdicts)):
+        verdicts = _by_way_of(posed.foreseen(model), answer) or verdicts
     if all(map(holds, verdicts)):
         return Feedback("right", "The checker proved it.", was_read)
     slip = next((words for text, words in slips.items() if _are_equal(answer, posed.foreseen(text))), "")
@@ -42,7 +44,7 @@ def mark_values(answer: Answer, model: str, slips: Mapping[str, str]) -> Feedbac
                 f'<p class="prml-example">{as_html(counter_example_in_words(verdict.counter_example))}</p>'
             )
             return Feedback("wrong", slip or "Here is a case in which it fails.", was_read, example)
-    if slip and answer.text not in slips:  # that the slip itself is wrong is for the checker to show
+    if slip and answer.text not in slips:  # verify has shown that the slip itself is wrong
         return Feedback("wrong", slip, was_read)
     note = next(verdict.note for verdict in verdicts if not holds(verdict))
     return Feedback("undecided", f"The checker cannot tell: {note}. Try a simpler form.", was_read)
@@ -82,16 +84,39 @@ def _verdicts(answer: Answer, values: list[sp.Expr]) -> list[Verdict]:
     judge, pairs = posed.judge(answer.reading), list(zip(posed.unknowns, values, strict=True))
     if not posed.steps:
         return [judge.decide(answer.equates(unknown, value)) for unknown, value in pairs]
-    settings = [sp.Eq(unknown, value, evaluate=False) for unknown, value in pairs]
+    settings = [_setting(unknown, value) for unknown, value in pairs]
     return [judge.decide(step, *settings) for step in posed.steps]
 
 
+def _setting(unknown: sp.Expr, value: sp.Expr) -> sp.Eq:
+    """The Group keeps the checker from reading z = k as a definition of k, which would then vary with z."""
+    if plain(unknown).is_Pow and plain(unknown).exp == -1 and plain(value) != 0:  # 1/β is asked for
+        return _setting(plain(unknown).base, 1 / Group(value))
+    return sp.Eq(unknown, Group(value), evaluate=False)
+
+
+def _comparisons(first: Answer, second: Answer) -> list[Verdict]:
+    """Check each formula of one answer against that of another."""
+    standard = tuple(dict.fromkeys([*first.reading.standard, *second.reading.standard]))
+    judge = first.posed.judge(replace(first.reading, standard=standard))
+    return [
+        judge.decide(first.equates(a, b)) for a, b in zip(values_of(first), values_of(second), strict=True)
+    ]
+
+
+def _by_way_of(model: Answer, answer: Answer) -> list[Verdict]:
+    """An answer is right if it equals a right one. If there is only one value, it is wrong if it does not."""
+    if values_of(model) == values_of(answer):
+        return []
+    verdicts = _comparisons(model, answer)
+    differs = not answer.posed.steps and any(verdict.status == "refuted" for verdict in verdicts)
+    settled = differs or all(map(holds, verdicts))
+    return verdicts if settled and all(map(holds, _verdicts(model, values_of(model)))) else []
+
+
 def _are_equal(answer: Answer, slip: Answer) -> bool:
-    standard = tuple(dict.fromkeys([*answer.reading.standard, *slip.reading.standard]))
-    judge = answer.posed.judge(replace(answer.reading, standard=standard))
     try:
-        pairs = zip(values_of(answer), values_of(slip), strict=True)
-        return all(a == b or holds(judge.decide(answer.equates(a, b))) for a, b in pairs)
+        return values_of(answer) == values_of(slip) or all(map(holds, _comparisons(answer, slip)))
     except (NotAnAnswer, Unreadable):
         return False
 

@@ -52,11 +52,15 @@ class Names:
         usual = letters(subscripts) & set(INDEX_LETTERS)
         self.sizes |= {letter for letter in counting if letter.isupper() or letter in fixed} - self.summed
         self.indices = (self.summed | counting | in_deltas | usual) - self.sizes - fixed
-        self.arrays = {name.family for name in names if any(map(self._varies, name.parts))}
-        beside_an_index = [part for name in names if name.family in self.arrays for part in name.parts]
-        self.sizes |= letters(beside_an_index) & fixed
-        self.indices |= {c for c in letters(beside_an_index) if re.fullmatch("[a-z]", c)} - self.sizes
-        self.sizes |= letters(beside_an_index) & {index.upper() for index in self.indices}
+        self.arrays: set[tuple] = set()
+        # The h of p_h is an index if p_l occurs too. That makes an array of w_h, and so on.
+        while self.arrays != (
+            arrays := {name.family for name in names if any(map(self._varies, name.parts))}
+        ):
+            self.arrays = arrays
+            in_arrays = letters([part for name in names if name.family in arrays for part in name.parts])
+            self.sizes |= in_arrays & (fixed | {index.upper() for index in self.indices}) - self.indices
+            self.indices |= {letter for letter in in_arrays if re.fullmatch("[a-z]", letter)} - self.sizes
         self.sizes |= (
             letters([name.parts[0] for name in names if name.text == "I" and name.bold]) - self.indices
         )

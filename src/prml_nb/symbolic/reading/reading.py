@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import sympy as sp
 
-from ..language.notation import ForAll
+from ..language.notation import ForAll, Group
 from .building import Builder
 from .calls import Calls
 from .conditions import conditions
@@ -217,4 +217,6 @@ def _hypothesis(node: Node, builder: Builder) -> list[sp.Basic]:
             return [ForAll(real, first) if real else first]
         case "unless":
             return [sp.Implies(sp.Ne(*others, evaluate=False), first, evaluate=False)]
+    if node.is_a("compare", "==") and {part.kind for part in node.parts} == {"name"}:
+        others = [Group(*others)]  # so that z = k gives z a value, and leaves k alone
     return [sp.Rel(first, *others, "==" if node.kind == "define" else node.text, evaluate=False)]

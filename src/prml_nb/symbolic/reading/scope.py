@@ -13,7 +13,7 @@ The kinds of node that come out, with their parts:
 from dataclasses import replace
 
 from .calls import Calls, base_of, bracket_of
-from .derivatives import read_derivative, read_evaluated
+from .derivatives import quotient_of_differentials, read_derivative, read_evaluated
 from .functions import raised_call, read_call, read_function
 from .limits import MOST_FACTORS, Work
 from .scripts import contents, is_transpose
@@ -39,13 +39,17 @@ class Scope:
 
     def terms(self, node: Node) -> Node:
         terms, negative = [], False
-        for part in node.parts:
-            if part.kind == "SIGN":
-                negative ^= part.text == "-"
-            else:
-                term = self.formula(part)
+        run: Run = []
+        for part in (*node.parts, NONE):
+            if run and not _awaits_operand(run):
+                term = self.formula(run[0].make("run", *run))
                 terms.append(term.make("minus", term) if negative else term)
-                negative = False
+                run, negative = [], False
+            if part.kind == "SIGN" and not run:
+                negative ^= part.text == "-"
+            elif part is not NONE:
+                run += part.parts if part.kind == "run" else [part]
+        terms += [self.formula(run[0].make("run", *run))] if run else []  # which says what is missing
         return node.make("add", *terms) if len(terms) > 1 else terms[0]
 
     def product(self, run: Run) -> Node:
@@ -184,6 +188,14 @@ class Scope:
         if value.kind == "minus" and value.parts[0].is_letter("T") and base.bold:
             return base.make("transpose", base.make("power", base, MINUS_ONE))
         return base.make("power", base, value)
+
+
+def _awaits_operand(run: Run) -> bool:
+    """Say whether a minus after this belongs to it, as in ``sum_n -x_n`` and ``d/dx -x^2``."""
+    if run[-1].kind in ("BIG", "FUNCTION", "NABLA", "SIGN"):
+        return True
+    endings = (quotient_of_differentials(run[start:]) for start in range(max(len(run) - 6, 0), len(run)))
+    return any(ending and not ending[0] and not ending[2] for ending in endings)
 
 
 def _glued(node: Node) -> bool:
