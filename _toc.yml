@@ -7,9 +7,12 @@ parts:
         sections:
           - file: book/ch04/discriminants
           - file: book/ch04/generative
+          - file: book/ch04/logistic
           - file: book/ch04/multiclass_logistic
           - file: book/ch04/probit
           - file: book/ch04/canonical_links
+          - file: book/ch04/laplace
+          - file: book/ch04/bayesian_logistic
   - caption: 14 · Combining models
     chapters:
       - file: book/ch14/model_averaging
