@@ -25,11 +25,16 @@ fit <- function(iterations) {
   )
 }
 
-# The clock counts whole milliseconds, so small fits are repeated.
+# The clock counts whole milliseconds, so small fits are repeated. Two times will be subtracted, and a pause
+# in the first would make an iteration look too quick, so each is the best of several.
 timed <- function(iterations) {
   repeats <- if (N < 10000) 5 else 1
-  time <- system.time(for (i in seq_len(repeats)) model <- fit(iterations))
-  list(model = model, seconds = (time[["user.self"]] + time[["sys.self"]]) / repeats)
+  seconds <- Inf
+  for (trial in seq_len(repeats)) {
+    time <- system.time(for (i in seq_len(repeats)) model <- fit(iterations))
+    seconds <- min(seconds, (time[["user.self"]] + time[["sys.self"]]) / repeats)
+  }
+  list(model = model, seconds = seconds)
 }
 
 if (N < 10000) invisible(fit(2))  # the first call sets up R's method tables

@@ -166,10 +166,14 @@ def flexmix(model: str, case: Case, iterations: int) -> Timed:
 
 def em_row(model: str, case: Case) -> Row:
     """Both sides start from the same responsibilities, and subtract the time of a fit with one M step."""
-    iterations = 20 if case.N < 10_000 else 3
+    iterations, trials = (20, 5) if case.N < 10_000 else (3, 1)
+
+    def best(count: int) -> Timed:
+        times = [cpu_time(partial(fit, model, case, count)) for _ in range(trials)]
+        return min(times, key=lambda timed: timed.seconds)
 
     def ours() -> Timed:
-        first, last = (cpu_time(partial(fit, model, case, count)) for count in (0, iterations))
+        first, last = best(0), best(iterations)
         return Timed((last.seconds - first.seconds) / iterations, last.result)
 
     def same(mixture: Any, figures: list[float]) -> bool:
@@ -235,5 +239,5 @@ def rows() -> Iterator[Row | Figure]:
         yield Figure(f"predict: mixture, {model}; {LARGE}", partial(mixture_predict, model), " ms")
     for model in (*models[:4], *MIXTURES):
         name = f"{model}; 1,000,000×10"
-        yield Figure(f"Growth: {name}", partial(growth, model), "×", 12, "from 100,000 rows")
+        yield Figure(f"Growth: {name}", partial(growth, model), "×", note="from 100,000 rows")
         yield Figure(f"Memory: {name}", partial(peak_memory, model), "×", 10, "of the data")

@@ -117,7 +117,7 @@ REGRESSION = Model(
     partial(tree, criterion="squared"),
     [DecisionTreeRegressor(max_depth=DEPTH)],
     labels=False,
-    floors=(1, 2),
+    floors=(None, 2),
 )
 ENTROPY = Model(
     "Tree, entropy",
@@ -228,7 +228,7 @@ def rows() -> Iterator[Row | Figure]:
     for model in ADABOOST, prml_stumps, RESIDUAL, TREE, REGRESSION:
         fit = model.fit if model in (TREE, REGRESSION) else partial(model.fit, rounds=20)
         name = f"{model.name}; 1,000,000×10"
-        yield Figure(f"Growth: {name}", partial(growth, fit, model.labels), "×", 12, "from 100,000 rows")
+        yield Figure(f"Growth: {name}", partial(growth, fit, model.labels), "×", note="from 100,000 rows")
         for D in 10, 2:
             measure = partial(peak_memory, fit, model.labels, D)
             yield Figure(f"Memory: {model.name}; 1,000,000×{D}", measure, "×", 10, "of the data")

@@ -35,7 +35,7 @@ class Error(NamedTuple):
     def is_settled(self, w: FloatArray, step: FloatArray) -> bool:
         """Say whether the step leaves every activation all but unchanged."""
         for rows in blocks(self.Z.shape[1], len(self.Z)):
-            change = np.abs(step.dot(self.Z[:, rows]))
+            change = np.abs(step @ self.Z[:, rows])
             if change.max() > SETTLED and (change > SETTLED * (1 + np.abs(w @ self.Z[:, rows]))).any():
                 return False
         return True
@@ -43,9 +43,8 @@ class Error(NamedTuple):
 
 def _summed(family: Family, w: FloatArray, Z: FloatArray, targets: FloatArray) -> tuple:
     (F, R), N = w.shape, Z.shape[1]
-    if N > 32 and N * F * max(F, R) > max(
-        BLOCK_SIZE, 4 * w.size**2
-    ):  # halve the rows until they fit the cache
+    # Halve the rows until their temporaries fit the cache, or are no larger than a few Hessians.
+    if N > 32 and (size := N * F * max(F, R)) > BLOCK_SIZE and size > 4 * w.size**2:
         halves = [_summed(family, w, Z[:, rows], targets[:, rows]) for rows in np.s_[: N // 2, N // 2 :]]
         return tuple(first + second for first, second in zip(*halves, strict=True))
     E, slope, curvature = family(w @ Z, targets)

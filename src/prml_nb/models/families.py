@@ -6,6 +6,7 @@ the softmax.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import erfcx, log_ndtr, ndtr
@@ -70,12 +71,16 @@ def multinomial(a: FloatArray, T: FloatArray) -> Terms:
     a = with_zero_row(a)
     y, log_denominator = normalise(a)  # (4.62)
     E = float(np.vdot(T, log_denominator - a))  # (4.108)
-    y, T, expected = y[1:], T[1:], np.add.reduce(T) * y[1:]  # for one-of-K targets, expected is y
-    slope = expected - T  # y_k - t_k, as in (4.109)
-    curvature = -y[:, None] * expected  # y_k (I_kj - y_j), as in (4.110)
-    for k in range(len(y)):
-        curvature[k, k] += expected[k]
+    y = y[1:]
+    weighted_y = np.add.reduce(T) * y  # just y, if the targets are one-of-K
+    slope = weighted_y - T[1:]  # y_k - t_k, as in (4.109)
+    curvature = weighted_y[:, None] * (_identity(len(y)) - y)  # y_k (I_kj - y_j), as in (4.110)
     return E, slope, curvature
+
+
+@lru_cache(maxsize=8)
+def _identity(size: int) -> FloatArray:
+    return np.eye(size)[:, :, None]
 
 
 def _two_classes(a: FloatArray, first: FloatArray, second: FloatArray) -> Terms:

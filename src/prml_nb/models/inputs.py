@@ -51,7 +51,7 @@ class Columns:
         """Return W X^T for new inputs X, and weights W of shape (width,) or (K, width)."""
         if type(X) is np.ndarray and X.dtype == float and X.shape[1:] == (self.width,) and len(X):
             # Checking X would cost as much as the product. A NaN or an infinity in X spoils the product too.
-            a = W @ X.T
+            a = _long_product(X, W) if W.ndim == 1 and len(X) > 10_000 else W @ X.T
             if math.isfinite(np.vdot(a, a)) and np.count_nonzero(W[-1] if W.ndim == 2 else W) == self.width:
                 return a
         return W @ self.read(X).T
@@ -124,3 +124,11 @@ def read_data(
     columns = Columns(name, matrix.shape[1], column_names(X))
     outputs = Columns("t", targets.size // len(targets), column_names(t))
     return Data(matrix, targets, row_weights, columns, outputs, classes)
+
+
+def _long_product(X: FloatArray, w: FloatArray) -> FloatArray:
+    """Return X w. BLAS finds it a sixth sooner in stacks of a few hundred rows than all at once."""
+    a, N = np.empty(len(X)), len(X) // 256 * 256
+    np.matmul(X[:N].reshape(-1, 256, len(w)), w, out=a[:N].reshape(-1, 256))
+    a[N:] = X[N:] @ w
+    return a
