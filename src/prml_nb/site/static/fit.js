@@ -22,14 +22,14 @@ window.fitFormulas = (() => {
     return known.get(element);
   }
 
-  // Return the formulas that are too wide, each with the room that it has. This only reads the layout.
+  // Return the formulas that are too wide, each with the room that it has and its font size.
   function tooWide() {
     const known = new Map();
     return visible("mjx-container:not(.prml-fitted) > mjx-math").flatMap((math) => {
       const holder = math.parentElement.parentElement;
       const room = roomIn(holder, known);
       const width = Math.max(widthOf(math), holder.matches("span.math") ? widthOf(holder) : 0);
-      return width > room + 1 ? [{ math, room: room - 4 }] : [];
+      return width > room + 1 ? [{ math, room: room - 4, size: fontSizeOf(math) }] : [];
     });
   }
 
@@ -42,8 +42,8 @@ window.fitFormulas = (() => {
     });
   }
 
-  // Return a copy of the formula that stands in for it, and the part of that which wraps.
-  function brokenCopy(math, room) {
+  // Put a copy that wraps in the place of a formula.
+  function breakFormula({ math, room, size }) {
     const container = math.parentElement;
     const copy = math.cloneNode(true);
     math.replaceWith(copy);
@@ -52,24 +52,25 @@ window.fitFormulas = (() => {
       container.classList.remove("prml-fitted");
       copy.replaceWith(math);
     });
-    const wrapping = window.breakable(copy, room / fontSizeOf(copy));
+    const wrapping = window.breakable(copy, room / size);
     const runs = [...wrapping.querySelectorAll(".prml-run")];
     const { previousElementSibling: before, nextElementSibling: after } = container;
     if (before?.matches(".prml-punctuation")) runs[0].prepend(before.cloneNode(true));
     if (after?.matches(".prml-punctuation")) runs.at(-1).append(after.cloneNode(true));
-    return [copy, wrapping];
+    return { copy, wrapping, room, size };
   }
 
-  function fitFormula({ math, room }) {
-    const [copy, wrapping] = brokenCopy(math, room);
+  const isStillTooWide = ({ wrapping, room }) => wrapping.scrollWidth > room + 1;
+
+  function squeezeFormula({ copy, wrapping, room, size }) {
     if (room / wrapping.scrollWidth < BARELY_SMALLER) {
       const longHalves = [...wrapping.querySelectorAll("mjx-num, mjx-den")].filter(
         (half) => !half.closest("mjx-mtable, mjx-msqrt, mjx-script, mjx-frac mjx-frac") && widthOf(half) > 0.8 * room,
       );
       for (const half of longHalves) window.breakable(half, (0.8 * room) / fontSizeOf(half));
     }
-    const [size, width] = [fontSizeOf(copy), wrapping.scrollWidth];
-    if (width <= room + 1) return;
+    if (!isStillTooWide({ wrapping, room })) return;
+    const width = wrapping.scrollWidth;
     const scale = Math.max(SMALLEST / size, room / width);
     wrapping.style.maxWidth = `${width / size}em`;
     copy.style.fontSize = `${100 * scale}%`;
@@ -92,7 +93,8 @@ window.fitFormulas = (() => {
   function fitAll() {
     if (article.clientWidth !== fittedWidth) while (undo.length) undo.pop()();
     fittedWidth = article.clientWidth;
-    tooWide().forEach(fitFormula);
+    // Measuring after a change lays the page out anew, so each stage is done for all formulas at once.
+    tooWide().map(breakFormula).filter(isStillTooWide).forEach(squeezeFormula);
     visible(`:is(${BLOCKS}):not(.prml-scrolls)`).filter(overflows).forEach(fitBlock);
   }
 
