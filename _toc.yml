@@ -6,7 +6,11 @@ parts:
       - file: book/ch04/overview
         sections:
           - file: book/ch04/discriminants
+          - file: book/ch04/convex_hulls
+          - file: book/ch04/least_squares
+          - file: book/ch04/fisher
           - file: book/ch04/generative
+          - file: book/ch04/class_densities
           - file: book/ch04/logistic
           - file: book/ch04/multiclass_logistic
           - file: book/ch04/probit
