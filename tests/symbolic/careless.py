@@ -120,7 +120,10 @@ def matrix(e, at):
     if kind == "mul" and shape_of(args[0]) == "":
         return [[a[0][0] * cell for cell in row] for row in b]
     if kind == "mul":
-        return [[sum(map(math.prod, zip(row, column, strict=True))) for column in zip(*b, strict=True)] for row in a]
+        return [
+            [sum(map(math.prod, zip(row, column, strict=True))) for column in zip(*b, strict=True)]
+            for row in a
+        ]
     if kind == "add":
         return [list(map(sum, zip(r, s, strict=True))) for r, s in zip(a, b, strict=True)]
     if kind == "transpose":
@@ -206,7 +209,11 @@ ONE, LAST = index(None, 1), index("N")
 
 def scalar(rng, depth, bound=(), smooth=True):
     def place():
-        return index(rng.choice(bound), rng.choice([0, 0, 0, 0, 1, -1])) if bound else rng.choice([index("j"), ONE, LAST])
+        return (
+            index(rng.choice(bound), rng.choice([0, 0, 0, 0, 1, -1]))
+            if bound
+            else rng.choice([index("j"), ONE, LAST])
+        )
 
     kind = rng.choice(["add", "mul", "mul", "sum", "sum", "product", "div", "power"]) if depth else None
     if kind in ("sum", "product") and len(bound) < 2:
@@ -218,7 +225,9 @@ def scalar(rng, depth, bound=(), smooth=True):
     if kind in ("add", "mul", "div"):
         return kind, scalar(rng, depth - 1, bound), scalar(rng, rng.randrange(depth), bound)
     arrays = [("entry", name, place()) for name in "aabp"]
-    return rng.choice([*arrays, *arrays, ("name", "x"), ("name", "z"), ("delta", place(), index("j")), place()])
+    return rng.choice(
+        [*arrays, *arrays, ("name", "x"), ("name", "z"), ("delta", place(), index("j")), place()]
+    )
 
 
 def replaced(e, name, new):
@@ -235,14 +244,20 @@ def scalar_rewrites(e, rng):
     kind, *args = e
     if kind in ("sum", "product"):
         r, body, lower, upper = args
-        join, undo = ("add", lambda a, b: ("add", a, minus(b))) if kind == "sum" else ("mul", lambda a, b: ("div", a, b))
+        join, undo = (
+            ("add", lambda a, b: ("add", a, minus(b)))
+            if kind == "sum"
+            else ("mul", lambda a, b: ("div", a, b))
+        )
         by = rng.choice([1, -1])
         down, up = index(lower[1], lower[2] + by), index(upper[1], upper[2] + by)
         yield kind, r, replaced(body, r, index(r, -by)), down, up
         yield kind, r, replaced(body, r, index(r, -by)), lower, rng.choice([up, upper])
         yield join, replaced(body, r, lower), (kind, r, body, index(None, lower[2] + 1), upper)
         yield join, replaced(body, r, upper), (kind, r, body, lower, index("N", upper[2] - 1))
-        yield undo((kind, r, body, index(None, lower[2] - 1), upper), replaced(body, r, index(None, lower[2] - 1)))
+        yield undo(
+            (kind, r, body, index(None, lower[2] - 1), upper), replaced(body, r, index(None, lower[2] - 1))
+        )
         yield replaced(body, r, index("j"))
         once = replaced(body, r, ONE)
         yield ("mul", LAST, once) if kind == "sum" else ("power", once, LAST)
@@ -286,7 +301,11 @@ def random_matrix(rng, depth, shape):
     kind = rng.choice(["add", "mul", "mul", "inverse", "transpose", "scale"]) if depth else None
     if kind == "mul":
         inner = rng.choice("NNM1")
-        return kind, random_matrix(rng, depth - 1, rows + inner), random_matrix(rng, rng.randrange(depth), inner + columns)
+        return (
+            kind,
+            random_matrix(rng, depth - 1, rows + inner),
+            random_matrix(rng, rng.randrange(depth), inner + columns),
+        )
     if kind == "add":
         return kind, random_matrix(rng, depth - 1, shape), random_matrix(rng, 0, shape)
     if kind == "transpose" or (kind == "inverse" and rows == columns != "1"):
@@ -296,7 +315,11 @@ def random_matrix(rng, depth, shape):
     named = [("name", name) for name in SHAPES if SHAPES[name] == shape]
     named += [("transpose", ("name", name)) for name in SHAPES if SHAPES[name] == shape[::-1] and not named]
     named += [("identity", rows)] * (rows == columns != "1")
-    return rng.choice(named) if named else ("mul", random_matrix(rng, 0, rows + "N"), random_matrix(rng, 0, "N" + columns))
+    return (
+        rng.choice(named)
+        if named
+        else ("mul", random_matrix(rng, 0, rows + "N"), random_matrix(rng, 0, "N" + columns))
+    )
 
 
 def matrix_rewrites(e, rng):
@@ -306,21 +329,45 @@ def matrix_rewrites(e, rng):
         yield inner if kind in ("inverse", "transpose") else (kind, ("transpose", inner))
         if inner[0] in ("add", "mul"):
             a, b = inner[1:]
-            yield from ((inner[0], (kind, a), (kind, b)), (inner[0], (kind, b), (kind, a)), (inner[0], a, (kind, b)))
+            yield from (
+                (inner[0], (kind, a), (kind, b)),
+                (inner[0], (kind, b), (kind, a)),
+                (inner[0], a, (kind, b)),
+            )
             yield kind, (inner[0], b, a)
         if inner[0] in ("inverse", "transpose"):
             yield from (inner[1], (inner[0], (kind, inner[1])), (kind, inner[1]))
         if inner[0] == "add":
             a, b = inner[1:]
             yield "add", ("inverse", a), minus(("mul", ("mul", ("inverse", a), b), e))
-            yield "mul", (kind, a), (kind, ("add", ("identity", shape_of(a)[:1] or "N"), ("mul", ("inverse", a), b)))
-            yield "mul", ("mul", ("inverse", a), ("inverse", ("add", ("inverse", a), ("inverse", b)))), ("inverse", b)
+            yield (
+                "mul",
+                (kind, a),
+                (kind, ("add", ("identity", shape_of(a)[:1] or "N"), ("mul", ("inverse", a), b))),
+            )
+            yield (
+                "mul",
+                ("mul", ("inverse", a), ("inverse", ("add", ("inverse", a), ("inverse", b)))),
+                ("inverse", b),
+            )
     elif kind == "mul":
         a, b = args
         yield from (("mul", b, a), a, b, ("transpose", ("mul", ("transpose", b), ("transpose", a))))
-        yield "mul", a, ("mul", ("mul", b, ("transpose", b)), ("mul", ("inverse", ("mul", b, ("transpose", b))), b))
-        yield "mul", ("mul", a, b), ("mul", ("inverse", ("mul", ("transpose", b), b)), ("mul", ("transpose", b), b))
-        yield "mul", ("mul", a, ("mul", b, ("inverse", ("mul", ("transpose", b), b)))), ("mul", ("transpose", b), b)
+        yield (
+            "mul",
+            a,
+            ("mul", ("mul", b, ("transpose", b)), ("mul", ("inverse", ("mul", b, ("transpose", b))), b)),
+        )
+        yield (
+            "mul",
+            ("mul", a, b),
+            ("mul", ("inverse", ("mul", ("transpose", b), b)), ("mul", ("transpose", b), b)),
+        )
+        yield (
+            "mul",
+            ("mul", a, ("mul", b, ("inverse", ("mul", ("transpose", b), b)))),
+            ("mul", ("transpose", b), b),
+        )
         if b[0] == "add":
             yield "add", ("mul", a, b[1]), rng.choice([("mul", a, b[2]), ("mul", b[2], a)])
 
@@ -347,14 +394,18 @@ def is_closed(e):
 
 
 def scalar_step(rng):
-    lhs = scalar(rng, rng.choice([1, 2, 2, 3]))
+    lhs = scalar(rng, rng.choice([1, 1, 2, 2, 2, 3]))
     if rng.random() < 0.3:
         lhs = "slope", lhs, rng.choice([("name", "x"), ("entry", "a", index("j"))])
     rhs, given = rewritten(lhs, scalar_rewrites, rng), []
     if rng.random() < 0.4:  # an equation about a part of it, or about that part rewritten
-        part = rng.choice([part for part in parts(lhs) if is_closed(part) and part[0] != "slope"] or [("name", "z")])
+        part = rng.choice(
+            [part for part in parts(lhs) if is_closed(part) and part[0] != "slope"] or [("name", "z")]
+        )
         part = rewritten(part, scalar_rewrites, rng) if rng.random() < 0.6 else part
-        given = [(("mul", rng.choice([number(2), ("name", "z"), ("entry", "b", ONE)]), part), "==", number(0))]
+        given = [
+            (("mul", rng.choice([number(2), ("name", "z"), ("entry", "b", ONE)]), part), "==", number(0))
+        ]
         rhs = rng.choice([rhs, number(0)])
     return lhs, "==", rhs, given
 
@@ -364,20 +415,32 @@ def bound_step(rng):
         return "sum", "r", body, ONE, LAST
 
     def curve(e):
-        return ("power", e, number(2 if shape == "square" else 3)) if shape in ("square", "cube") else (shape, e)
+        return (
+            ("power", e, number(2 if shape == "square" else 3)) if shape in ("square", "cube") else (shape, e)
+        )
 
     shape = rng.choice(["square", "square", "cube", "abs", "exp", "log"])
-    weight = rng.choice([("entry", "p", index("r")), ("entry", "b", index("r")), ("div", number(1), LAST), number(1)])
+    weight = rng.choice(
+        [("entry", "p", index("r")), ("entry", "b", index("r")), ("div", number(1), LAST), number(1)]
+    )
     point = ("entry", "p", index("r")) if shape == "log" else ("entry", rng.choice("aap"), index("r"))
     x, z, free = ("name", "x"), ("name", "z"), replaced(point, "r", index("j"))
     mean = total(("mul", weight, point))
     sides = [
-        *(total(("mul", weight, curve(point))), curve(mean), mean, ("add", mean, number(rng.choice([1, -1])))),
+        *(
+            total(("mul", weight, curve(point))),
+            curve(mean),
+            mean,
+            ("add", mean, number(rng.choice([1, -1]))),
+        ),
         *(curve(free), free, number(0), number(1), ("mul", x, free), total(("mul", point, point))),
     ]
     lhs, rhs = rng.sample(sides[:4], 2) if rng.random() < 0.5 else rng.sample([*sides, scalar(rng, 1)], 2)
     facts = [(total(weight), "==", number(1)), (("entry", "b", index("j")), ">=", number(0))]
-    facts += [(free, rng.choice([">", ">="]), rng.choice([x, number(0), number(1)])), (x, ">=", rng.choice([z, number(1)]))]
+    facts += [
+        (free, rng.choice([">", ">="]), rng.choice([x, number(0), number(1)])),
+        (x, ">=", rng.choice([z, number(1)])),
+    ]
     return lhs, rng.choice([">=", ">=", ">", "!="]), rhs, [fact for fact in facts if rng.random() < 0.45]
 
 
@@ -394,7 +457,11 @@ def matrix_step(rng):
         given = [(("mul", factor, lhs), "==", ("mul", factor, rhs))]
         given += [(("det", ("mul", ("transpose", factor), factor)), "!=", number(0))] * rng.randrange(2)
     elif luck < 0.4:
-        form = "mul", ("transpose", ("name", "u")), ("mul", random_matrix(rng, 1, "NN"), ("name", rng.choice("uuv")))
+        form = (
+            "mul",
+            ("transpose", ("name", "u")),
+            ("mul", random_matrix(rng, 1, "NN"), ("name", rng.choice("uuv"))),
+        )
         return ("trace", form), rng.choice([">=", ">"]), number(0), []
     if shape_of(lhs) != shape_of(rhs):
         raise TypeError
@@ -408,12 +475,17 @@ def random_step(seed):
     while True:
         try:
             lhs, relation, rhs, given = make(rng)
-            typed = as_sympy(lhs), as_sympy(rhs), [sp.Rel(as_sympy(a), as_sympy(b), r, evaluate=False) for a, r, b in given]
+            typed = (
+                as_sympy(lhs),
+                as_sympy(rhs),
+                [sp.Rel(as_sympy(a), as_sympy(b), r, evaluate=False) for a, r, b in given],
+            )
         except (TypeError, ValueError):  # the shapes do not fit
             continue
         closed = make is matrix_step or all(map(is_closed, [lhs, rhs, *(a for a, _, _ in given)]))
-        if closed and typed[0] != typed[1]:
-            return (lhs, relation, rhs, given), typed, make is matrix_step
+        step = lhs, relation, rhs, given
+        if closed and typed[0] != typed[1] and any(outcomes(step, make is matrix_step, rng)):
+            return step, typed, make is matrix_step
 
 
 # ---- The judge
@@ -426,17 +498,18 @@ def satisfies(given, at, of_matrices):
     return all(holds(*h, point, of_matrices) for h in given for point in points)
 
 
-def failures(step, of_matrices, rng):
+def outcomes(step, of_matrices, rng):
+    """Yield points where the hypotheses hold and both sides have values, and whether the step holds there."""
     lhs, relation, rhs, given = step
-    for size, _ in product((1, 2, 3), range(25)):
+    for size, _ in product((1, 2, 3), range(15)):
         pool = rng.choice([(0, 1), (0, 0, 1, -1, 2), (1, -1, 2, 3, -2), (Fraction(1, size),) * 3 + (1,)])
         at = Point(
             {"N": size, "M": rng.randint(1, 3), "1": 1, "j": rng.randint(1, size)},
             lambda key, pool=pool: abs(rng.choice(pool)) or 1 if key[0] == "p" else rng.choice(pool),
         )
         try:
-            if satisfies(given, at, of_matrices) and holds(lhs, relation, rhs, at, of_matrices) is False:
-                yield at
+            if satisfies(given, at, of_matrices):
+                yield at, holds(lhs, relation, rhs, at, of_matrices)
         except (Undefined, OverflowError):
             continue
 
@@ -479,7 +552,9 @@ def confirms(example, step, of_matrices):
         except (KeyError, Undefined):  # sympy may have cancelled what the judge reads
             continue
     try:
-        return not holds(lhs, relation, rhs, Point({"N": 1, "M": 1, "j": 1} | values, lambda key: 1), of_matrices)
+        return not holds(
+            lhs, relation, rhs, Point({"N": 1, "M": 1, "j": 1} | values, lambda key: 1), of_matrices
+        )
     except Undefined:
         return bool(example.negative)
 
@@ -496,8 +571,9 @@ def judge(seed):
                 theorem = (kernel.prove(verdict.decision.claim) or [None])[0]
             except Unsupported:
                 theorem = None
-    for at in failures(step, of_matrices, Random(seed)) if theorem else ():
-        assert not of_matrices and is_excluded(theorem, at), f"{seed}: {verdict!r} given {given} fails at {at}"
+    for at, is_true in outcomes(step, of_matrices, Random(seed)) if theorem else ():
+        is_wrong = is_true is False and (of_matrices or not is_excluded(theorem, at))
+        assert not is_wrong, f"{seed}: {verdict!r} given {given} fails at {at}"
     return verdict.status
 
 

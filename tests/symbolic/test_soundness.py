@@ -1,6 +1,7 @@
 """False steps that are easy to accept. The exact route must refuse them with no help from instances."""
 
 import random
+import re
 
 import pytest
 from sympy import (
@@ -12,22 +13,27 @@ from sympy import (
     IndexedBase,
     Integral,
     KroneckerDelta,
+    Limit,
     Piecewise,
     Product,
     Rational,
     S,
     Sum,
     exp,
+    floor,
     log,
+    sign,
     sqrt,
     symbols,
 )
 
-from prml_nb import Expectation, Refuted, Undecided, assume, check, define, prove
-from prml_nb.symbolic import checker
-from prml_nb.symbolic.claims import Claim
-from prml_nb.symbolic.notation import Unsupported
-from prml_nb.symbolic.proof import Prover
+from prml_nb import Expectation, Group, Refuted, Undecided, assume, check, define, prove
+from prml_nb.symbolic import decide, kernel
+from prml_nb.symbolic.exact.context import Context
+from prml_nb.symbolic.exact.prover import Proof
+from prml_nb.symbolic.language.claims import Claim
+from prml_nb.symbolic.language.parts import Unsupported
+from tests.symbolic import careless
 
 N, K = symbols("N K", integer=True, positive=True)
 n, k, j = Idx("n", (1, N)), Idx("k", (1, K)), Idx("j", (1, K))
@@ -48,7 +54,12 @@ FALSE = {
     "within 1e-80": (exp(x) + Rational(1, 10**80), exp(x), []),
     "within 1e-300": (x + Rational(1, 10**300), x, []),
     "a tiny float": (x + Float(1e-80), x, []),
-    "a rounded float": (x / 3, 0.3333333333333333 * x, []),
+    "a short decimal": (x / 3, 0.333333 * x, []),
+    "a shifted product": (Product(a[r], (r, 2, N + 1)), 0, [Eq(Product(a[n], n), 0)]),
+    "a power's last factor": (z * Derivative(x**N, x), 0, [Eq(x * z, 0)]),
+    "a power that may vanish": (z**2, 0, [Eq(z * x**K, 0)]),
+    "a real in a limit": (Sum(1, (r, 1, floor(p[1]))), p[1], []),
+    "a limit at a jump": (Limit(sign(x), x, z), sign(z), []),
     "index out of range": (Sum(KroneckerDelta(k, q) * a[k], k), a[q], []),
     "index of another range": (Sum(KroneckerDelta(k, n) * a[k], k), a[n], []),
     "hypothesis out of range": (Sum(a[r], (r, 1, K + 1)), 0, [Eq(a[k], 0)]),
@@ -70,7 +81,7 @@ FALSE = {
 
 def exact_route_accepts(lhs, rhs, given=(), relation="=="):
     try:
-        return Prover(Claim(lhs, relation, rhs, given)).proves()
+        return kernel.prove(Claim(lhs, relation, rhs, given)) is not None
     except Unsupported:
         return False
 
@@ -102,21 +113,19 @@ def test_integrals_do_not_change_places():
     assert not exact_route_accepts(Integral(g, (x, 0, 1), (z, 0, 1)), Integral(g, (z, 0, 1), (x, 0, 1)))
 
 
-def test_a_step_that_fails_beyond_every_instance_is_undecided(monkeypatch):
-    monkeypatch.setattr(checker, "SECONDS_FOR_INSTANCES", 0.5)
-    with pytest.raises(Undecided):
+def test_a_step_that_fails_beyond_every_instance_is_undecided():
+    with pytest.raises(Undecided, match=r"no rule led to a proof; it held on (\d+) of the \1 instances"):
         prove(KroneckerDelta(r, 10**6 + 1), 0)
 
 
 def test_a_faulty_proof_is_caught_by_the_instances(monkeypatch):
-    monkeypatch.setattr(Prover, "proves", lambda self, depth=0: True)
+    monkeypatch.setattr(kernel, "find_proof", lambda claim: Proof((), (), ()))
     with pytest.raises(Refuted, match="counter-example: N = "):
         prove(Sum(a[n] ** 2, n), Sum(a[n], n) ** 2)
 
 
 def test_an_endless_search_is_stopped(monkeypatch):
-    monkeypatch.setattr(checker, "SECONDS_FOR_PROOF", 0.3)
-    monkeypatch.setattr(checker, "ALL_TRIALS", 3)
+    monkeypatch.setattr(decide, "FOR_PROOF", (2_000, 60))
     total = sum(symbols("x:9"))
     assert (
         "ran out of time"
@@ -127,6 +136,9 @@ def test_an_endless_search_is_stopped(monkeypatch):
 @pytest.mark.parametrize("given", [[Eq(x, 1), Eq(x, 2)], [Eq(Sum(p[k], k), 0)], [x > 1, x < 0], [S.false]])
 def test_impossible_hypotheses_prove_nothing(given):
     assert check((x + 1) ** 2, x**2 + 2 * x + 1, given).status == "undecided"
+    assert re.search(
+        "no instance was found|reduced a hypothesis to False", check(Group(x, 1), x + 1, given).note
+    )
 
 
 @pytest.mark.parametrize(
@@ -171,25 +183,19 @@ def random_expression(rng, depth, indices):
     return left - right, lambda at, data: u(at, data) - v(at, data)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_exact_route_agrees_with_brute_force(seed):
-    """Pairs drawn from a small grammar are often equal in disguise, and more often not."""
-    rng = random.Random(seed)
-    points = [
-        ({j: rng.randrange(size)}, [[rng.randint(-99, 99) for _ in range(size)] for _ in "ab"])
-        for size in (1, 2, 3, 5, 6)
-    ]
-    by_normal_form = {}
-    prover = Prover(Claim(Sum(a[k], k), "==", a[j]))
-    prover.claim.ranges[Idx("c", (1, K))] = (S.One, K)
-    disguised = 0
-    for _ in range(120):
-        expr, value = random_expression(rng, rng.choice([2, 3]), [j])
-        values = [value(*point) for point in points]
-        first, expected = by_normal_form.setdefault(prover.normal(prover.unfold(expr, {})), (expr, values))
-        assert values == expected, (expr, first)
-        disguised += expr != first
-    assert disguised > 5
+@pytest.mark.parametrize("first", range(0, 200, 25))
+def test_careless_steps_get_no_wrong_verdict(first):
+    statuses = [careless.judge(seed) for seed in range(first, first + 25)]
+    assert statuses.count("proved") >= 4 and statuses.count("refuted") >= 4
+
+
+def test_the_judge_of_careless_steps_catches_a_faulty_rule(monkeypatch):
+    monkeypatch.setattr(Context, "has_value", lambda *args: True)
+    monkeypatch.setattr(Context, "within", lambda *args: True)
+    monkeypatch.setattr(Context, "is_nonzero", lambda *args: True)
+    with pytest.raises(AssertionError, match="fails at"):
+        for seed in range(200):
+            careless.judge(seed)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -54,7 +54,8 @@ def assume(claim: Claim, reason: str) -> Theorem:
     """Return the claim as a Theorem that rests on itself, and on all that it was given."""
     reached = claim.reach(claim.sides, *(side for h in claim.hypotheses for side in (h.lhs, h.rhs)))
     definitions = {family: d for family, d in claim.definitions.items() if family in reached}
-    theorem = _theorem(claim, claim.hypotheses, definitions.values(), conditions_of(claim, definitions))
+    conditions = conditions_of(claim, definitions) if claim.relation in RELATIONS else []
+    theorem = _theorem(claim, claim.hypotheses, definitions.values(), conditions)
     # Nothing was proved by holding a name fixed, so another step may still say how it varies.
     grounds = theorem.grounds
     kept = [use for use in grounds.dependences if use.definition or use in claim.inherited.dependences]

@@ -45,6 +45,7 @@ from .terms import (
     Whether,
     arrays_in,
     closed_parts,
+    complexity,
     symbols_in,
 )
 
@@ -67,12 +68,6 @@ class Context:
         self._normal: dict[sp.Expr, tuple[sp.Expr, frozenset]] = {}
         self._signs: dict[sp.Expr, tuple[Signs, frozenset]] = {}
         self.settled: set[sp.Expr] = set()  # binders whose insides are in normal form
-
-    def settle(self, binding: Binding) -> None:
-        """Note that the inside of a binder is in normal form, so that it is not opened and reordered again."""
-        if binding not in self.settled:
-            self.settled.add(binding)
-            self._normal.pop(binding, None)
 
     def branch(self) -> "Context":
         """Return a context to which the assumptions of one case can be added."""
@@ -165,14 +160,19 @@ class Context:
             args = tuple(map(self.normal, term.args))
             if args != term.args:
                 return self.normal(term.func(*args))
+        result = self.rewritten(term)
+        return term if result is None else self.normal(result)
+
+    def rewritten(self, term: sp.Expr) -> sp.Expr | None:
+        """Return what the first rule that changes a term makes of it."""
         for kinds, rewrite in self.rewrites:
             if isinstance(term, kinds):
                 before = set(self.used)
                 result = rewrite(term, self)
                 if result is not None and result != term:
-                    return self.normal(result)
+                    return result
                 self.used = before
-        return term
+        return None
 
     def factors(self, term: sp.Expr) -> Factors:
         """Factorise a normal form, turning each bracket that is known to be negative the other way round."""
@@ -215,11 +215,14 @@ class Context:
         signs = of_total(term.range, self.sign(body), self.sign)
         if signs in (NONNEGATIVE, NONPOSITIVE) and isinstance(term, Summed) and self._facts_bear_on(term):
             # Σ w f is not zero if f has one strict sign, and the weights w ≥ 0 are not all zero.
-            weights = sp.Mul(*(f for f in sp.Mul.make_args(body) if self.sign(f) not in (POSITIVE, NEGATIVE)))
-            if weights not in (1, body) and self.is_nonzero(
-                self.normal(term.range.bind(weights, *variables))
-            ):
-                return signs - ZERO
+            factors = sp.Mul.make_args(body)
+            doubtful = [factor for factor in factors if self.sign(factor) not in (POSITIVE, NEGATIVE)]
+            for weights in dict.fromkeys([sp.Mul(*doubtful), *doubtful]):
+                rest = sp.Mul(*(factor for factor in factors if factor not in sp.Mul.make_args(weights)))
+                if weights not in (1, body) and self.sign(rest) in (POSITIVE, NEGATIVE):
+                    total = term.range.bind(weights, *variables)
+                    if self.is_nonzero(self.normal(total)):
+                        return signs - ZERO
         return signs
 
     def _facts_bear_on(self, term: sp.Expr) -> bool:
@@ -249,7 +252,8 @@ class Context:
             return ANY
         if (normal := self.normal(term)) != term:
             return self.sign(normal)
-        if term.is_Add and len(term.args) <= 8 and len(pairs := factorise(term)) > 1:
+        pairs = factorise(term) if term.is_Add and len(term.args) <= 8 else ()
+        if len(pairs) > 1 and all(complexity(base) < complexity(term) for base, _ in pairs):
             return reduce(times, (self.sign(base**exponent) for base, exponent in pairs))
         return ANY
 

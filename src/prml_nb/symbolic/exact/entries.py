@@ -170,7 +170,7 @@ class Entries:
         if isinstance(matrix, sp.MatMul):
             number = sp.Mul(*(self(factor, scope) for factor in matrix.args if not factor.is_Matrix))
             factors = [factor for factor in matrix.args if factor.is_Matrix]
-            while len(factors) > 1 and (factors[0] == factors[-1].T or factors[0].T == factors[-1]):
+            while len(factors) > 1 and (factors[0] == factors[-1].T or factors[-1] == factors[0].T):
                 factors = factors[1:-1]
             is_core_fit = len(factors) < 2 and all(self._is_semidefinite(f, scope) for f in factors)
             return is_core_fit and sign(number) <= NONNEGATIVE

@@ -191,7 +191,7 @@ def learn_equation(fact: Fact, context: Context, is_exception: bool = False) -> 
     if positions := _swapped_positions(fact, context):
         symmetric = arbitrary(lhs.family, (), positions)(*lhs.args)
         return _add(context.facts.rewrites, fact, context, content=symmetric)
-    gap = clear_brackets(lhs - rhs)[0]
+    gap = _without_nonzero_factors(clear_brackets(lhs - rhs)[0], context)
     if gap.is_number:
         return None
     _add(context.facts.zeros, fact, context, subject=gap)
@@ -216,6 +216,12 @@ def learn_equation(fact: Fact, context: Context, is_exception: bool = False) -> 
                 if values:  # t² = 1 says that t is -1 or 1
                     return learn_labels(replace(fact, subject=part, content=frozenset(values)), context)
     return None
+
+
+def _without_nonzero_factors(gap: sp.Expr, context: Context) -> sp.Expr:
+    shared = set.intersection(*(set(sp.Mul.make_args(term)) for term in sp.Add.make_args(gap)))
+    divisor = sp.Mul(*(factor for factor in shared if not factor.is_number and context.is_nonzero(factor)))
+    return multiply_out(gap, 1 / divisor)
 
 
 def _swapped_positions(fact: Fact, context: Context) -> tuple[int, ...]:

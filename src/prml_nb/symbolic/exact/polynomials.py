@@ -1,15 +1,19 @@
 """Multiply out and factorise, treating every sum, function and root as one opaque letter."""
 
-from functools import lru_cache
-from math import lcm
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from math import gcd, lcm
+from operator import sub
 
 import sympy as sp
+from sympy.polys.rings import PolyRing
 
 from ..language.budget import spend
 from .terms import base_and_exponent, in_order, symbols_in
 
 HIGHEST_POWER = 100  # a higher power of a bracket is neither multiplied out nor factorised
 Factors = list[tuple[sp.Expr, sp.Expr]]  # pairs (base, exponent)
+Polynomial = dict[tuple[int, ...], sp.Rational]  # from the powers of the letters to a coefficient
 
 
 def multiply_out(*factors: sp.Expr) -> sp.Expr:
@@ -74,24 +78,46 @@ def factorise(expr: sp.Expr) -> tuple[tuple[sp.Expr, sp.Expr], ...]:
     if not top.is_Add:
         return (*pairs, *factorise(top))
     polynomial, letters = _in_letters(top)
-    if any(abs(power.exp) > HIGHEST_POWER for power in polynomial.atoms(sp.Pow)):
-        return (*pairs, (top, sp.S.One))
-    spend(len(letters) * len(top.args) // 2)
-    upper, lower = polynomial.as_numer_denom()
-    number, factors = sp.factor_list(upper, *letters)
-    for factor, power in [(number, 1), *factors, (lower, -1)]:
-        value = sp.Add(*(open_brackets(term.xreplace(letters)) for term in sp.Add.make_args(factor)))
+    common = [min(powers) for powers in zip(*polynomial, strict=True)]
+    polynomial = {tuple(map(sub, powers, common)): number for powers, number in polynomial.items()}
+    number, factors = _factor_list(polynomial)
+
+    def monomial(powers: Sequence[int]) -> sp.Expr:
+        return sp.Mul(*(letter**power for letter, power in zip(letters, powers, strict=True) if power))
+
+    values = [(number * monomial(common), 1)]
+    values += [(sp.Add(*(open_brackets(c * monomial(p)) for p, c in f.items())), n) for f, n in factors]
+    for value, power in values:
         pairs += [(value, sp.S(power))] if value.is_Add else [(b, e * power) for b, e in factorise(value)]
     return tuple(pairs)
 
 
-def _in_letters(expr: sp.Expr) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]]:
+def _factor_list(polynomial: Polynomial) -> tuple[sp.Rational, list[tuple[Polynomial, int]]]:
+    """Factorise a polynomial whose terms share no letter. Each factor's leading coefficient is positive."""
+    columns = list(zip(*polynomial, strict=True))
+    is_irreducible = any(sum(column) == 1 for column in columns)  # some letter occurs once, and linearly
+    if is_irreducible or not columns or max(map(max, columns)) > HIGHEST_POWER:
+        numbers = list(polynomial.values())
+        content = sp.Rational(gcd(*(c.p for c in numbers)), lcm(*(c.q for c in numbers)))
+        content *= sp.sign(polynomial[max(polynomial)])
+        return content, [({powers: c / content for powers, c in polynomial.items()}, 1)]
+    spend(len(columns) * len(polynomial))
+    number, factors = _ring(len(columns)).from_dict(polynomial).factor_list()
+    return sp.QQ.to_sympy(number), [({p: sp.QQ.to_sympy(c) for p, c in f.items()}, n) for f, n in factors]
+
+
+@cache
+def _ring(letters: int) -> PolyRing:
+    return PolyRing([f"z{i}" for i in range(letters)], sp.QQ)
+
+
+def _in_letters(expr: sp.Expr) -> tuple[Polynomial, list[sp.Expr]]:
     """Name the opaque parts, so that exp(a/2) and exp(-a) become z and z**-2."""
     terms = []
-    roots: dict[sp.Expr, int] = {}
+    roots: dict[sp.Tuple, int] = {}
     for term in sp.Add.make_args(expr):
         number, rest = term.as_coeff_Mul(rational=True)
-        powers = []
+        powers: dict[sp.Tuple, sp.Rational] = {}
         for factor in sp.Mul.make_args(rest) if rest != 1 else ():
             base, exponent = factor.as_base_exp()
             ratio, unit = exponent.as_coeff_Mul(rational=True)
@@ -99,10 +125,11 @@ def _in_letters(expr: sp.Expr) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]]:
                 base, ratio, unit = factor, sp.S.One, sp.S.One
             key = sp.Tuple(base, unit)
             roots[key] = lcm(roots.get(key, 1), ratio.q)
-            powers.append((key, ratio))
+            powers[key] = powers.get(key, 0) + ratio
         terms.append((number, powers))
-    names = {key: sp.Symbol(f"z{i}") for i, key in enumerate(sorted(roots, key=in_order))}
-    polynomial = sp.Add(
-        *(c * sp.Mul(*(names[k] ** (r * roots[k]) for k, r in powers)) for c, powers in terms)
-    )
-    return polynomial, {name: key[0] ** (key[1] / roots[key]) for key, name in names.items()}
+    keys = sorted(roots, key=in_order)
+    polynomial: Polynomial = {}
+    for number, powers in terms:
+        exponents = tuple(int(powers.get(key, 0) * roots[key]) for key in keys)
+        polynomial[exponents] = polynomial.get(exponents, 0) + number
+    return polynomial, [key[0] ** (key[1] / roots[key]) for key in keys]

@@ -37,9 +37,11 @@ def find_proof(claim: Claim) -> Proof | None:
     """Try the step with what it was given, and then also with the grounds of the results that it cites."""
     names = claim.own | claim.moving_definitions()
     own = {family: d for family, d in claim.definitions.items() if family in names}
-    attempts = [Prover(claim, own, claim.hypotheses)]
+    attempts = [Prover(claim, own, claim.hypotheses, REWRITES)]
     if own != claim.definitions or claim.inherited.hypotheses:
-        attempts.append(Prover(claim, claim.definitions, [*claim.hypotheses, *claim.inherited.hypotheses]))
+        attempts.append(
+            Prover(claim, claim.definitions, [*claim.hypotheses, *claim.inherited.hypotheses], REWRITES)
+        )
     for prover in attempts:
         if prover.proves(DEEPEST):
             return _leaner(prover).proof()
@@ -71,7 +73,7 @@ class Prover:
         claim: Claim,
         definitions: dict[sp.Basic, Definition],
         hypotheses: list[Hypothesis],
-        rewrites: Sequence = REWRITES,
+        rewrites: Sequence,
     ) -> None:
         self.claim, self.hypotheses = claim, hypotheses
         self.context = Context(rewrites)
@@ -157,7 +159,7 @@ class Prover:
             return False
         if self._unconditional is None:
             used = [h for h in self.hypotheses if h in self.context.used]
-            self._unconditional = Prover(self.claim, self.translate.definitions, used)
+            self._unconditional = Prover(self.claim, self.translate.definitions, used, REWRITES)
             self._unconditional._learn(with_conditions=False)
         return self._unconditional._follows(condition) and INTERCHANGE not in self._unconditional.context.used
 

@@ -28,7 +28,8 @@ def from_shape(term: sp.Expr, sign: SignOf) -> Signs:
     if term.is_number or term.is_Symbol or isinstance(term, Arbitrary):
         return as_declared(term)
     if term.is_Add or term.is_Mul:
-        return reduce(plus if term.is_Add else times, map(sign, term.args))
+        signs = reduce(plus if term.is_Add else times, map(sign, term.args))
+        return signs & as_declared(term) if len(signs) > 1 and term.is_integer else signs  # N - 1 ≥ 0
     if isinstance(term, sp.Piecewise):
         return Signs().union(*(sign(value) for value, _ in term.args))
     if isinstance(term, (sp.KroneckerDelta, Whether, KnownNonnegative)):

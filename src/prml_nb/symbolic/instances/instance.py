@@ -161,9 +161,8 @@ class Instance(InNumbers):
 
     def _draw_size(self, size: sp.Basic) -> int:
         planned = self.plan.sizes[self.sizes.index(size) % len(self.plan.sizes)]
-        planned += self.random.randint(0, self.effort // 2) * self.random.choice(
-            (0, 1, 1, 4) if self.effort > 20 else (0, 1)
-        )
+        if self.effort:
+            planned = self.random.randint(1, 2 + self.effort // 3)
         return self._first(lambda n: planned + n, (size, ()))
 
     def _draw_index(self, index: sp.Basic) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
+from random import Random
 
 from ..language.budget import at_most
 from ..language.claims import Claim
@@ -45,9 +46,10 @@ def further_plans() -> Iterator[Plan]:
         (1, 3, 2),
     ]
     for seed, (simplest, sizes) in enumerate(product((0, 3, 0, 5), shapes), len(FIRST_PLANS)):
-        yield Plan(sizes, 2 + seed % 4, seed * 7, simplest, wild=seed > 26 and not simplest, seed=seed)
+        digits = Random(seed).getrandbits(32)
+        yield Plan(sizes, 2 + seed % 4, digits, simplest, wild=seed > 26 and not simplest, seed=seed)
         if seed % 6 == 5 and seed // 6 < len(LARGE_SIZES):
-            yield Plan((LARGE_SIZES[seed // 6],), 3, seed * 7, seed=seed)
+            yield Plan((LARGE_SIZES[seed // 6],), 3, digits, seed=seed)
 
 
 @dataclass

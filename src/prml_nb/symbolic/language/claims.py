@@ -220,8 +220,6 @@ class Claim:
             readings += [
                 (a.arg, sp.Inverse(Group(b))) for a, b in readings if isinstance(a, sp.Inverse) and shape(b)
             ]
-        differentiated = families(*(v for d in self.sides.atoms(sp.Derivative) for v in d.variables))
-        readings.sort(key=lambda reading: split(reading[0])[0] in differentiated)  # x = y makes ∂y/∂x one
         for name, meaning in readings:
             family, parameters = split(name)
             if not self._can_name(name, meaning):

@@ -84,7 +84,11 @@ class Conditions:
         elif isinstance(expr, Renamed):
             for condition in self.of(expr.args[0], moving):
                 is_changed = expr.args[1] in self._reach(condition)
-                yield replace(condition, lhs=Renamed(condition.lhs, *expr.args[1:])) if is_changed else condition
+                yield (
+                    replace(condition, lhs=Renamed(condition.lhs, *expr.args[1:]))
+                    if is_changed
+                    else condition
+                )
         elif isinstance(expr, sp.Subs):
             yield from self._with_values(expr.expr, dict(zip(*expr.args[1:], strict=True)), moving)
         elif isinstance(expr, sp.Limit):  # a limit looks only near its point

@@ -55,10 +55,11 @@ LAST_RESORT: list[tuple[type | tuple[type, ...], Rewrite]] = [
     ((Integrated, Summed), integrals.closed_form_from_sympy)
 ]
 
-# These lose nothing, so the search does not count them as steps, and tries nothing else once one applies.
-SPLITS: list[Reduction] = [cases.by_values, cases.common_range]
+# Each case of these has fewer things to split on, so the search does not count them towards its depth.
+SPLITS: list[Reduction] = [cases.by_values]
 REDUCTIONS: list[Reduction] = [
     cases.factors_of_zero,
+    cases.common_range,
     cases.by_summands,
     cases.by_factors,
     bounds.subtract_known,

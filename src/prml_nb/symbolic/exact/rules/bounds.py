@@ -21,6 +21,7 @@ from ..terms import (
     OpenVariable,
     Range,
     Summed,
+    arrays_in,
     base_and_exponent,
     closed_parts,
     subterms,
@@ -77,7 +78,7 @@ def monotone_sides(goal: Goal) -> Ways:
 
 def complete_square(goal: Goal) -> Ways:
     """a z² + b z + c is at least c - b²/(4 a), if a > 0."""
-    for _, z, function in _as_function(goal):
+    for _, z, function in _as_function(goal) if goal.is_bound else ():
         powers = coefficients(function, z)
         if powers and max(powers) == 2 and 1 in powers:
             a, b, c = powers[2], powers[1], powers.get(0, 0)
@@ -87,7 +88,7 @@ def complete_square(goal: Goal) -> Ways:
 
 def _as_function(goal: Goal) -> Iterator[tuple[sp.Expr, sp.Symbol, sp.Expr]]:
     """Yield (part, z, the goal with z in place of that part), for each real part that can be varied."""
-    if goal.is_bound:
+    if goal.is_bound or goal.allowed == ZERO:
         parts = [*closed_parts(goal.term, sp.Symbol, Arbitrary, *TOTALS)]
         parts += [
             arg for call in parts if isinstance(call, Arbitrary) for arg in call.args if not arg.is_number
@@ -117,8 +118,15 @@ def _slope_between(
 
 
 def mean_value(goal: Goal) -> Ways:
-    """g(x) ≥ g(a) if g rises from a to x, or falls from x to a, and is smooth in between."""
+    """g(x) ≥ g(a) if g rises from a to x, or falls from x to a, and is smooth in between.
+
+    Likewise g(x) = g(a) if the slope is zero. That is tried only where a hypothesis may say so.
+    """
     context = goal.context
+    if goal.allowed == ZERO and not any(
+        array.orders for fact in context.facts.zeros for array in arrays_in(fact.subject)
+    ):
+        return
     variables = list(_as_function(goal))
     for x, z, function in variables:
         ends = context.ranges[x][1:] if x in context.ranges else ()
@@ -127,7 +135,10 @@ def mean_value(goal: Goal) -> Ways:
         ):
             if a.is_infinite or not context.has_value(function, {z: a}):
                 continue
-            start, side = goal.of(function.xreplace({z: a}), NONNEGATIVE), context.sign(context.normal(x - a))
+            start, side = (
+                goal.of(function.xreplace({z: a}), goal.allowed | ZERO),
+                context.sign(context.normal(x - a)),
+            )
             if not side <= REAL or not start.is_visible():
                 continue
             if goal.allowed == POSITIVE and goal.of(start.typed).is_visible():
@@ -146,7 +157,7 @@ def mean_value(goal: Goal) -> Ways:
 def concave_between_ends(goal: Goal) -> Ways:
     """On 0 ≤ λ ≤ 1, a concave function is least at one end. This is Jensen's inequality for two points."""
     context = goal.context
-    for x, z, function in _as_function(goal):
+    for x, z, function in _as_function(goal) if goal.is_bound else ():
         if context.sign(x) <= NONNEGATIVE and context.sign(1 - x) <= NONNEGATIVE:
             curvature = _slope_between(function, z, Range(Integrated, sp.S.Zero, sp.S.One), 2, context)
             if curvature is not None:

@@ -43,7 +43,7 @@ def standard_square(square: Square, context: Context) -> sp.Expr | None:
     )
     entry = context.normal(entry - on_diagonal + delta(i, j) * on_diagonal.xreplace({j: i}))
     standard = Square.standard(entry, i, j, context.normal(square.size))
-    context.settle(standard)
+    context.settled.add(standard)
     return standard
 
 

@@ -121,7 +121,8 @@ def _close(term: sp.Expr, opened: Opened, context: Context) -> sp.Expr:
         rest, summand = separate(term, variable)
         others = {v: r for v, r in opened.items() if v != variable}
         inner = settle(summand, variable, over, context)
-        if (value := context.normal(inner)) != inner:  # a closed form, or a hypothesis
+        value = context.rewritten(inner) if isinstance(inner, Binder) else inner
+        if value is not None:  # a closed form, or a hypothesis
             return take_sums(context.normal(value * rest), others, context)
         if any(f.is_Pow and f.base == inner and f.exp.is_negative for f in sp.Mul.make_args(rest)):
             return _close(inner * rest, others, context)  # it cancels a denominator
@@ -140,7 +141,7 @@ def settle(summand: sp.Expr, variable: sp.Symbol, over: Range, context: Context)
     if summand == 1 and not over.total_of_one.is_infinite:
         return over.total_of_one
     total = over.bind_standard(summand, variable)
-    context.settle(total)
+    context.settled.add(total)
     return total
 
 
