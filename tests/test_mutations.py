@@ -109,7 +109,7 @@ def is_false(claim):
 
 
 def is_accepted(claim):
-    """The search runs to its own limit, which counts steps. Running out of any other budget fails the test."""
+    """Every rule gets its turn. Running out of budget is no refusal: it raises, and fails the test."""
     try:
         with budget(decide.FOR_PROOF[0]):
             return kernel.prove(claim) is not None
@@ -120,9 +120,8 @@ def is_accepted(claim):
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
 def test_altered_steps_are_refused(notebook, monkeypatch):
     steps = proved_steps(notebook, monkeypatch)
-    monkeypatch.setattr(
-        prover, "STEPS_FOR_SEARCH", 150
-    )  # every rule gets a turn; tests/symbolic searches deeper
+    monkeypatch.setattr(prover, "DEEPEST", 1)  # tests/symbolic searches deeper
+    monkeypatch.setattr(prover, "STEPS_FOR_SEARCH", 10**9)
     assert steps
     for claim in steps:
         lhs, rhs = map(prml_nb.latex, claim.typed[::2])

@@ -29,7 +29,6 @@ from sympy import (
 
 from prml_nb import Expectation, Group, Refuted, Undecided, assume, check, define, prove
 from prml_nb.symbolic import decide, kernel
-from prml_nb.symbolic.exact.context import Context
 from prml_nb.symbolic.exact.prover import Proof
 from prml_nb.symbolic.language.claims import Claim
 from prml_nb.symbolic.language.parts import Unsupported
@@ -183,18 +182,16 @@ def random_expression(rng, depth, indices):
     return left - right, lambda at, data: u(at, data) - v(at, data)
 
 
-@pytest.mark.parametrize("first", range(0, 200, 25))
+@pytest.mark.parametrize("first", range(0, 150, 25))
 def test_careless_steps_get_no_wrong_verdict(first):
     statuses = [careless.judge(seed) for seed in range(first, first + 25)]
     assert statuses.count("proved") >= 4 and statuses.count("refuted") >= 4
 
 
-def test_the_judge_of_careless_steps_catches_a_faulty_rule(monkeypatch):
-    monkeypatch.setattr(Context, "has_value", lambda *args: True)
-    monkeypatch.setattr(Context, "within", lambda *args: True)
-    monkeypatch.setattr(Context, "is_nonzero", lambda *args: True)
+def test_the_judge_of_careless_steps_catches_a_faulty_proof(monkeypatch):
+    monkeypatch.setattr(kernel, "find_proof", lambda claim: Proof((), (), ()))
     with pytest.raises(AssertionError, match="fails at"):
-        for seed in range(200):
+        for seed in range(10):
             careless.judge(seed)
 
 

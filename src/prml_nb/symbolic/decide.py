@@ -22,7 +22,7 @@ from .language.relations import RELATIONS
 FOR_FIRST_INSTANCES, FOR_PROOF, FOR_MORE_INSTANCES, FOR_EXAMPLE = (
     (120_000, 3),
     (200_000, 8),
-    (80_000, 2),
+    (60_000, 2),
     (200_000, 4),
 )
 

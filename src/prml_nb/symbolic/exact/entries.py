@@ -151,7 +151,7 @@ class Entries:
         return None
 
     def _is_semidefinite(self, matrix: sp.Expr, scope: Scope) -> bool:
-        """Say whether a matrix is built from positive definite ones by Bᵀ A B, sums, inverses and multiples."""
+        """Say whether a matrix is made of positive definite ones by Bᵀ A B, sums, inverses and scaling."""
         sign = self.context.sign
         if (meaning := self.meaning_of(matrix, scope)) is not None:
             return self._is_semidefinite(meaning, scope)

@@ -45,9 +45,9 @@ def further_plans() -> Iterator[Plan]:
         (0, 2),
         (1, 3, 2),
     ]
-    for seed, (simplest, sizes) in enumerate(product((0, 3, 0, 5), shapes), len(FIRST_PLANS)):
+    for seed, (simplest, sizes) in enumerate(product((0, 3, 0, 5, 0, 9, 0, 0), shapes), len(FIRST_PLANS)):
         digits = Random(seed).getrandbits(32)
-        yield Plan(sizes, 2 + seed % 4, digits, simplest, wild=seed > 26 and not simplest, seed=seed)
+        yield Plan(sizes, 2 + seed % 4, digits, simplest, wild=seed > 14 and seed % 3 > 0, seed=seed)
         if seed % 6 == 5 and seed // 6 < len(LARGE_SIZES):
             yield Plan((LARGE_SIZES[seed // 6],), 3, digits, seed=seed)
 
@@ -90,7 +90,7 @@ class Trials:
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
-        inherited = [*claim.inherited.hypotheses, *claim.inherited.assumed_steps]
+        inherited = [*claim.inherited.hypotheses, *claim.inherited.assumed_steps, *claim.inherited.conditions]
         for earlier in claim.inherited.definitions:  # one that another equation has displaced must still hold
             present = claim.definitions.get(earlier.family)
             if present != earlier and not (present and present.source.status == "shown"):

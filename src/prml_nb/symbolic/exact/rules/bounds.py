@@ -55,13 +55,13 @@ def _divides(part: sp.Expr, term: sp.Expr) -> bool:
 
 
 def monotone_sides(goal: Goal) -> Ways:
-    """Compare positive sides by their logarithms or squares, and logarithms by their arguments."""
+    """Compare positive sides by their logarithms or squares, and logarithms by their exponentials."""
     context, terms = goal.context, sp.Add.make_args(goal.term)
     if not (goal.is_bound or goal.allowed == ZERO) or len(terms) < 2:
         return
-    logarithms = [term.as_coeff_Mul(rational=True) for term in terms]
-    if all(isinstance(log, sp.log) and context.sign(log.args[0]) == POSITIVE for _, log in logarithms):
-        yield [goal.of(sp.Mul(*(log.args[0] ** power for power, log in logarithms)) - 1)]
+    has_logarithm = any(isinstance(term.as_coeff_Mul()[1], sp.log) for term in terms)
+    if has_logarithm and not goal.term.has(*TOTALS) and context.sign(goal.term) <= REAL:
+        yield [goal.of(sp.exp(goal.term) - 1)]
     larger = sp.Add(*(term for term in terms if context.sign(term) <= NONNEGATIVE))
     for upper in (larger, goal.term - sp.Add(*(t for t in terms if context.sign(t) <= NONPOSITIVE))):
         lower = upper - goal.term
