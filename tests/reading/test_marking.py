@@ -32,6 +32,11 @@ DERIVATIONS = {
     "a stationary point": ("given z = k\nd/dz (k ln z - z) = 0", [P]),
     "an index by its company": ("given w_h := p_h / sum_l p_l\nw_h w_g = p_h p_g / (sum_l p_l)^2", [P]),
     "a minus after an operator": ("sum_n -x_n + d/dx -x^2 + exp -x = e^-x - 2x - sum_n x_n", [P]),
+    "class densities": (
+        "given p(x|C_k) := a_k exp(-a_k x)\nln(p(x|C_1)/p(x|C_2)) = (a_2 - a_1) x + ln(a_1/a_2)", [P],
+    ),
+    "defined by its square": ("given s^2 := 1/N sum_n x_n^2\nN s^4 = s^2 sum_n x_n^2", [P]),
+    "whose subscript": ("ln(mu^x_n) = x_n ln mu", [P]),
     "the sigmoid, bare": ("given σ := 1/(1 + e^-a)\ndσ/da = σ(1 - σ)", [P]),
     "the chain rule": ("d/dx f(g(x)) = f'(g(x)) g'(x) = f'(x) g'(x)", [P, R]),
     "a prior called pi": ("d/dpi (a ln pi) = a/pi", [P]),
@@ -53,6 +58,7 @@ DERIVATIONS = {
         [P]),
     "defined by its inverse": ("given S^-1 := a I + b X^T X\nw^T S^-1 w = a w^T w + b ||X w||^2", [P]),
     "a function of a vector": ("given y(x) := w^T x + w_0\ny(a) - y(b) = w^T (a - b)", [P]),
+    "a vector with two uses": ("sum_n f(t_n | x_n) w^T x_n = w^T sum_n f(t_n | x_n) x_n = 0", [P, R]),
     "a Gaussian's mean": ("d/dmu ln N(x | mu, Sigma) = (x - mu)/Sigma", [P]),
     "the Gaussian of a vector": (
         r"\nabla_{\mathbf w} \ln \mathcal N(\mathbf w | \mathbf 0, \alpha^{-1} \mathbf I) = -\alpha w",
@@ -94,6 +100,10 @@ def test_verdicts(text, statuses):
         r"\frac{\partial}{\partial \mathbf{w}} \sum_i w_i^2 = 0",
         r"\sum_n a_n + b = \sum_n (a_n + b)",
         "x^{(n)} x^{(m)} = x^{(n+1)}",
+        "given p(x | C_1) := a e^{-ax}\np(x | C_2) = p(x | C_1)",
+        "given p(C_1) := 1/3\np(C_2) = 1/3",
+        "given p(t = 1 | x) := σ(x)\np(t = 0 | x) = σ(x)",
+        "given y_1 := 2x\ny_n = 2x",
     ],
 )
 def test_what_a_careless_reading_would_prove_is_refuted(text):

@@ -59,7 +59,11 @@ SQUARES = Question(
     slips={"a^2 + b^2 = (a - b)^2 - 2ab\n>= 2ab": "Mind the sign of the cross term."},
 )  # fmt: skip
 MODE = Question("mode", "Where?", unknown="z", step="d/dz (k ln z - z) = 0", names="k", answer="k")
-ALL = [MODE, ABSTAIN, COUNTS, LEAF, PRECISION, BIAS, SIMPLIFY, WEIGHTS, LENGTH, SQUARES]
+SLOPE = Question(
+    "slope", "Show it.", step="d/da σ(a) = σ(a)(1 - σ(a))", lines=2,
+    answer="d/da σ(a) = e^-a/(1 + e^-a)^2 = σ(a)(1 - σ(a))",
+)  # fmt: skip
+ALL = [SLOPE, MODE, ABSTAIN, COUNTS, LEAF, PRECISION, BIAS, SIMPLIFY, WEIGHTS, LENGTH, SQUARES]
 
 
 @pytest.mark.parametrize("question", ALL, ids=lambda question: question.key)
@@ -91,6 +95,9 @@ def test_a_question_verifies_shows_itself_and_survives_json(question):
         (SIMPLIFY, "a + 1"),
         (WEIGHTS, "0.75, 0.25"),
         (WEIGHTS, "b = 1/4, a = 3/4"),
+        (SQUARES, "a^2 + b^2 - 2ab = (a - b)^2 >= 0"),
+        (SLOPE, "d/da 1/(1 + e^-a) = e^-a/(1 + e^-a)^2 = σ(a)(1 - σ(a))"),
+        (SLOPE, "σ'(a) = e^-a/(1 + e^-a)^2\nσ(a)(1 - σ(a)) = e^-a/(1 + e^-a)^2"),
         (SQUARES, "2ab <= 2ab + (b - a)^2 = b^2 + a^2"),
         (SQUARES, "given d := a - b\na^2 + b^2 = d^2 + 2ab\nd^2 + 2ab >= 2ab"),
     ],
@@ -123,6 +130,9 @@ def test_any_right_form_is_right(question, text):
         (WEIGHTS, "1/4, 3/4", "fails"),
         (WEIGHTS, "3/4", "2 formulas"),
         (LENGTH, "exp(ln x) y^2", "fails"),
+        (SQUARES, "2ab - a^2 - b^2 = -(a - b)^2 <= 0 <= 1", "Start from"),
+        (SQUARES, "a^2 + b^2 >= 0\n2ab + (a - b)^2 >= 0", "Start from"),
+        (SQUARES, "a^2 + b^2 >= -a^2 - b^2\n2ab >= -a^2 - b^2", "do not add up"),
         (SQUARES, "a^2 + b^2 >= 2ab", "at least 2 steps"),
         (SQUARES, "a^2 + b^2 = b^2 + a a + 0 >= 2ab = 2ba", "at least 2 steps"),
         (SQUARES, "a^2 + b^2 = (a - b)^2 + 2ab >= -(a - b)^2 + 2ab", "end at"),

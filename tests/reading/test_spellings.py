@@ -116,7 +116,8 @@ SPELLINGS = [
     (
         Derivative(x**2, x),
         [r"\frac{d}{dx} x^2", "d/dx x^2", "d(x^2)/dx", "∂x²/∂x", r"\partial_x x^2", r"\nabla_x x^2",
-         r"\frac{\partial x^2}{\partial x}", r"\frac{\mathrm{d}}{\mathrm{d}x} x^2", "d/(dx) (x^2)"],
+         r"\frac{\partial x^2}{\partial x}", r"\frac{\mathrm{d}}{\mathrm{d}x} x^2", "d/(dx) (x^2)",
+         "(d/dx) x^2"],
     ),
     (Derivative(f(x), x, x), ["d^2/dx^2 f(x)", "f''(x)", r"\frac{d^2 f(x)}{dx^2}", "d/dx d/dx f(x)"]),
     (Derivative(w_[k] ** 2, w_[j]), [r"\frac{\partial w_k^2}{\partial w_j}", "d/dw_j w_k^2"]),
@@ -188,7 +189,8 @@ def test_layout_means_nothing(text):
     [
         ("1/2x", 4, "a/(b c)"), ("a/b c", 5, "a/(b c)"), ("ln x y", 6, "ln(a b)"), ("ln p/q", 5, "ln(a/b)"),
         ("ln(x + 1)^2", 1, "(ln(a))^2"), ("e^2x", 4, "e^{ax}"), ("2 3", 3, "between two numbers"),
-        (r"2\frac12", 2, "a number and a fraction"), ("2e-1", 1, "power of ten"), ("t_nc", 2, "x_{nc}"),
+        (r"2\frac12", 2, "a number and a fraction"), ("2e-1", 1, "power of ten"),
+        ("y^t_n", 4, "whose subscript"), ("t_nc", 2, "x_{nc}"),
         ("a(b) + a", 1, "both as a function"), ("σ(x + 1) + σ", 1, "sigmoid(...)"), ("d/dx (x) y",
         10, "d/dx (f g)"),
         ("dy/dx", 2, "how this depends"), ("d/dw sum_n y_n^2", 6, "how this depends"), ("E[x] + x",

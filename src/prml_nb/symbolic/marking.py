@@ -133,7 +133,7 @@ class Judge:
         given = [self.premises, list(also), list(self.conditions(step))]
         try:
             return check(step.lhs, step.rhs, given, relation=step.relation, wrt=step.wrt)
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, AttributeError) as error:
             raise Unreadable(step.place, f"this step cannot be checked: {error}") from error
 
     def mark(self, items: Sequence[Item]) -> Marked:
@@ -161,7 +161,8 @@ def _listed(formulas: Iterable[str]) -> str:
 def _inferred(reading: Reading, items: Sequence[Item], given: list[Given]) -> list[str]:
     """Say what was inferred and cannot be seen in the formulas, so that a misreading shows."""
     formulas = [f for item in items for f in (item.formulas if isinstance(item, Chain) else [item.formula])]
-    defined = {family(hypothesis.formula.lhs) for hypothesis in given if hypothesis.defines}
+    equations = [each for each in given if isinstance(each.formula, sp.Eq)]
+    defined = {family(e.formula.lhs) for e in equations if e.defines or e.formula.lhs.is_symbol}
     names = list(names_in(*formulas).values())
     by_shape: dict[str, list[str]] = {}
     for matrix in (name for name in names if name.is_Matrix):

@@ -1,6 +1,6 @@
 """Mark an answer that is a formula for each unknown."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import sympy as sp
@@ -9,6 +9,7 @@ from ...prose import as_html
 from ..display.grounds import counter_example_in_words
 from ..display.printing import latex
 from ..language.notation import Expectation, Group, shape
+from ..marking import Judge
 from ..reading import Given, Unreadable
 from ..reading.contents import family, free_indices, names_in
 from ..reading.forms import form, length, plain
@@ -95,20 +96,19 @@ def _setting(unknown: sp.Expr, value: sp.Expr) -> sp.Eq:
     return sp.Eq(unknown, Group(value), evaluate=False)
 
 
-def _comparisons(first: Answer, second: Answer) -> list[Verdict]:
+def _comparisons(first: Answer, second: Answer, given: list[Given]) -> Iterator[Verdict]:
     """Check each formula of one answer against that of another."""
     standard = tuple(dict.fromkeys([*first.reading.standard, *second.reading.standard]))
-    judge = first.posed.judge(replace(first.reading, standard=standard))
-    return [
-        judge.decide(first.equates(a, b)) for a, b in zip(values_of(first), values_of(second), strict=True)
-    ]
+    judge = Judge(replace(first.reading, standard=standard), given, first.posed.granted)
+    for a, b in zip(values_of(first), values_of(second), strict=True):
+        yield judge.decide(first.equates(a, b))
 
 
 def _by_way_of(model: Answer, answer: Answer) -> list[Verdict]:
     """An answer is right if it equals a right one. If there is only one value, it is wrong if it does not."""
     if values_of(model) == values_of(answer):
         return []
-    verdicts = _comparisons(model, answer)
+    verdicts = list(_comparisons(model, answer, answer.posed.given))
     differs = not answer.posed.steps and any(verdict.status == "refuted" for verdict in verdicts)
     settled = differs or all(map(holds, verdicts))
     return verdicts if settled and all(map(holds, _verdicts(model, values_of(model)))) else []
@@ -116,9 +116,19 @@ def _by_way_of(model: Answer, answer: Answer) -> list[Verdict]:
 
 def _are_equal(answer: Answer, slip: Answer) -> bool:
     try:
-        return values_of(answer) == values_of(slip) or all(map(holds, _comparisons(answer, slip)))
+        values = values_of(answer), values_of(slip)
+        given = _bearing_on([*values[0], *values[1]], answer.posed.given)
+        return values[0] == values[1] or all(map(holds, _comparisons(answer, slip, given)))
     except (NotAnAnswer, Unreadable):
         return False
+
+
+def _bearing_on(formulas: list[sp.Expr], given: list[Given]) -> list[Given]:
+    """Return the definitions, and the hypotheses about these names alone. The rest only cost time."""
+    names = names_in(*formulas).keys() | set()
+    for definition in (each.formula for each in reversed(given) if each.defines):
+        names |= names_in(definition.rhs).keys() if family(definition.lhs) in names else set()
+    return [each for each in given if each.defines or names_in(each.formula).keys() <= names]
 
 
 def _refuse_other_names(answer: Answer, values: list[sp.Expr]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .scripts import contents, unbraced
 from .tree import Node, Unreadable, walk
@@ -40,8 +41,8 @@ def _uses(node: Node) -> Iterator[tuple[Node, Node | None]]:
         before, after = (None, *node.parts), (*node.parts[1:], None)
         for previous, part, following in zip(before, node.parts, after, strict=False):
             name, bracket = base_of(part), following and bracket_of(following)
-            if name.kind == "name" and bracket:
-                yield name, bracket
+            if name.kind == "name" and following and bracket:
+                yield name, replace(bracket, text="raised") if following.kind == "raised" else bracket
             elif previous and base_of(previous).text in FUNCTIONALS and bracket_of(part):
                 yield from (use for use in _uses(part) if use[0] not in contents(bracket_of(part) or part))
             elif not (part.kind == "name" and previous and is_d(previous)):
@@ -67,6 +68,7 @@ class Calls:
         self.brackets: dict[Head, list[Node]] = defaultdict(list)
         self.parameters: dict[Head, Node | None] = {}  # of the names that are defined
         self.doubtful: dict[str, None] = {}  # factors that stand only before brackets, as a function would
+        self.has_moments = any(function.text in ("var", "cov") for function in walk(trees, "FUNCTION"))
         for name, bracket in (use for tree in trees for use in _uses(tree)):
             if bracket is None:
                 self.alone.add(head(name))
@@ -88,7 +90,7 @@ class Calls:
             return "product"  # as in σ(1 - σ)
         if key in self.parameters:
             return "call" if self.parameters[key] else "product"
-        if name.text == r"\mathbb{E}" or (name.text == "E" and opener == "["):
+        if name.text == r"\mathbb{E}" or (name.text == "E" and (opener == "[" or self.has_moments)):
             return "expectation"
         if name.is_letter("I") and inside[0].kind == "relation":
             return "indicator"
@@ -101,7 +103,9 @@ class Calls:
         if not name.parts and not name.bold and name.text.rstrip("'") in STANDARD and opener == "(":
             is_power = factor.kind == "raised" and unbraced(factor.parts[1]).kind == "NUMBER"  # a variance
             return "product" if is_power and not _holds_variables(bracket) else self.standard(name, bracket)
-        shown = any(map(_holds_variables, self.brackets[key]))
+        # In t_n (x')^2 the brackets are there for the power, which is no sign of a function.
+        telling = [b for b in self.brackets[key] if b.text != "raised" or key not in self.alone]
+        shown = any(map(_holds_variables, telling))
         if shown and key in self.alone:
             raise Unreadable(
                 name.place,

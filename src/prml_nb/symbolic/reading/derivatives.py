@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 def read_derivative(scope: "Scope", run: Run) -> tuple[Node, Run] | None:
     """Read dE/dx, d/dx, their forms with \\frac, ∂_x and ∇_x, if the run starts with one."""
     first = run[0]
-    if quotient := quotient_of_differentials(run):
+    enclosed = quotient_of_differentials(_as_run(unbraced(first, "("))) if first.kind == "bracket" else None
+    if enclosed and not enclosed[0] and not enclosed[2]:  # (d/dx) f
+        operand, variables, rest = [*enclosed[:2], run[1:]]
+    elif quotient := quotient_of_differentials(run):
         operand, variables, rest = quotient
     elif first.kind == "NABLA" or (first.kind == "PARTIAL" and first.parts[0] is not NONE):
         operand, rest = [], run[1:]

@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from ..language.notation import Group, Matrices, MatrixGroup, Member
+from ..language.notation import Expectation, Group, Matrices, MatrixGroup, Member
+from ..language.parts import NAMED, Unsupported, split, substitute
 
 NAMES = (sp.Symbol, sp.Idx, sp.Indexed, sp.MatrixSymbol, Matrices, Member)
 
@@ -38,6 +39,28 @@ def _renamed(expr: sp.Basic, depth: int) -> sp.Basic:
     if expr.has(sp.Sum, sp.Product):
         return expr.func(*(_renamed(part, depth) for part in expr.args))
     return expr
+
+
+def written_out(expr: sp.Basic, definitions: list[sp.Eq]) -> sp.Basic:
+    """Return a formula with each defined name replaced by its meaning."""
+    meanings = {split(definition.lhs)[0]: definition for definition in definitions}
+
+    def unfold(part: sp.Basic) -> sp.Basic:
+        if isinstance(part, NAMED) and split(part)[0] in meanings:
+            definition, arguments = meanings[split(part)[0]], map(unfold, split(part)[1])
+            values = dict(zip(split(definition.lhs)[1], arguments, strict=True))
+            return Group(unfold(substitute(definition.rhs, values)))
+        if not part.args or isinstance(part, (*NAMES, sp.MatrixBase)):
+            return part
+        kept = isinstance(
+            part, (sp.Derivative, sp.Sum, sp.Product, sp.Integral, sp.Subs, sp.Limit, Expectation)
+        )
+        return part.func(unfold(part.args[0]), *(part.args[1:] if kept else map(unfold, part.args[1:])))
+
+    try:
+        return unfold(expr)
+    except Unsupported:  # a definition uses one letter in two ways
+        return expr
 
 
 def length(expr: sp.Basic) -> int:

@@ -25,6 +25,7 @@ from .sizes import Sizes
 from .statements import statements
 from .tokens import tokenize
 from .tree import Node, Place, Unreadable, walk
+from .vector_functions import with_events_absorbed
 
 PROPERTIES = {"symmetric": sp.Q.symmetric, "definite": sp.Q.positive_definite, "invertible": sp.Q.invertible}
 
@@ -105,6 +106,8 @@ def read(*texts: str, answer: str | None = None) -> Reading:
         parts, calls = _statements(typed)
         names = Names(_joined(parts))
         parts = [[names.resolve(statement) for statement in part] for part in parts]
+        rewrite = with_events_absorbed(_joined(parts), names.indices)
+        parts = [[_general_or_equation(rewrite(statement)) for statement in part] for part in parts]
         _refuse_redefinition(_joined(parts))
         refuse_huge(_joined(parts))
         dependence = Dependence(_joined(parts), names)
@@ -129,8 +132,8 @@ def _as_unreadable(place: Place) -> Iterator[None]:
         raise
     except RecursionError:
         raise Unreadable(place, "this is nested too deeply; give some of its parts names") from None
-    except (ValueError, TypeError, ZeroDivisionError, NotImplementedError) as error:
-        raise Unreadable(place, f"this has no meaning as it stands ({error})") from error
+    except Exception as error:  # sympy has no one kind of error for a formula that it cannot make
+        raise Unreadable(place, "this has no meaning as it stands; write it in another way") from error
 
 
 def _joined(parts: list[list[Node]]) -> list[Node]:
@@ -158,6 +161,13 @@ def _statements(texts: list[str]) -> tuple[list[list[Node]], Calls]:
         if extra := [node for node in counted if node.kind in kinds][MOST_STEPS:]:
             raise Unreadable(extra[0].place, f"a text may have at most {MOST_STEPS} {word}")
     return parts, calls
+
+
+def _general_or_equation(statement: Node) -> Node:
+    """A definition holds for all indices, so a_1 := 2 is an equation if a_k occurs too."""
+    if statement.kind == "define" and not all(index.is_letter() for index in named_by(statement)[0][0].parts):
+        return statement.make("compare", *statement.parts, text="==")
+    return statement
 
 
 def _refuse_redefinition(found: list[Node]) -> None:

@@ -31,7 +31,9 @@ class Scope:
         if node.kind == "add":
             return self.terms(node)
         if node.kind == "relation" or node.kind == "property":
-            raise Unreadable(node.parts[1].place, "a relation cannot stand here; an indicator is I(a = b)")
+            raise Unreadable(
+                node.parts[:2][-1].place, "a relation cannot stand here; an indicator is I(a = b)"
+            )
         run = list(node.parts) if node.kind == "run" else [node]
         if len(run) > MOST_FACTORS:
             raise Unreadable(node.place, f"a product may have at most {MOST_FACTORS} factors")
@@ -75,7 +77,7 @@ class Scope:
     def factor(self, run: Run) -> tuple[Node, Run]:
         """Return the first factor of a run, and what is left."""
         first, rest = run[0], run[1:]
-        if first.kind == "SIGN":
+        if first.kind == "SIGN" and rest:
             factor, rest = self.factor(rest)
             return (factor.make("minus", factor) if first.text == "-" else factor), rest
         if evaluated := read_evaluated(self, run):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from .tokens import INDEX_LETTERS
 from .tree import NONE, Node, Unreadable, walk
 
 OPERATORS = ("FUNCTION", "BIG", "PARTIAL", "NABLA")
@@ -13,14 +14,8 @@ def attach_scripts(trees: list[Node]) -> list[Node]:
 
     An operator keeps its kind, and its parts become its subscript and its superscript.
     """
-    labelled = {
-        factor.parts[0].text
-        for factor in walk(trees, "factor")
-        for script in factor.parts[1:]
-        if script.parts[-1].kind == "bracket" and script.parts[-1].parts[0].text == "{"
-        if _iteration(contents(script.parts[-1])[0])
-    }
-    return [_Scripts(labelled).attach(tree) for tree in trees]
+    scripts = _Scripts(trees)
+    return [scripts.attach(tree) for tree in trees]
 
 
 def contents(bracket: Node) -> tuple[Node, ...]:
@@ -52,8 +47,17 @@ def _is_short(node: Node) -> bool:
 
 
 class _Scripts:
-    def __init__(self, labelled: set[str]) -> None:
-        self.labelled = labelled  # letters written with ^{(m)}, on which a plain ^(m) means the same
+    def __init__(self, trees: list[Node]) -> None:
+        self.labelled: set[str] = set()  # letters written with ^{(m)}, on which a plain ^(m) means the same
+        self.subscripted: set[str] = set()
+        for letter, *scripts in (factor.parts for factor in walk(trees, "factor")):
+            arguments = [script.parts[-1] for script in scripts]
+            if any(
+                unbraced(argument) != argument and _iteration(unbraced(argument)) for argument in arguments
+            ):
+                self.labelled.add(letter.text)
+            if scripts[0].parts[0].kind == "SUB":
+                self.subscripted.add(letter.text)
 
     def attach(self, node: Node) -> Node:
         if node.kind == "factor":
@@ -94,10 +98,16 @@ class _Scripts:
         caret, exponent = power[0].parts[0], power[0].parts[-1]
         if caret.kind != "SUP" or exponent.kind not in ("NAME", "NUMBER"):
             return False
-        if script.parts[0].kind == "SUB":
-            has_room = base.kind == "name" and not base.parts and base.text != "e"
-            return exponent.kind == "NAME" and (caret.text == "**" or not has_room)
-        return script.parts[0].kind == "SUP"
+        if script.parts[0].kind != "SUB":
+            return script.parts[0].kind == "SUP"
+        if exponent.kind == "NUMBER":
+            return False
+        if caret.text == "**" or base.kind != "name" or base.parts or base.text == "e":
+            return True
+        on_base, on_exponent = base.text in self.subscripted, exponent.text in self.subscripted
+        if on_base == on_exponent and exponent.text not in INDEX_LETTERS:
+            raise Unreadable(script.place, "write y^{t_n} or y_n^t, to show whose subscript this is")
+        return on_exponent and not on_base
 
     def label(self, name: Node, script: Node) -> str:
         mark, argument = script.parts[0], script.parts[-1]
@@ -145,7 +155,8 @@ class _Scripts:
         """Split nk, ``n k`` and ``n,k`` into two subscripts, but leave n+1 as one."""
         argument = unbraced(self.attach(argument))
         items = contents(argument) if argument.kind == "bracket" else (argument,)
-        items = tuple(item for item in items if item.kind != "COMMA")
+        bar = argument.make("LABEL", text=r"\mid")  # of the mean of a given b
+        items = tuple(bar if item.kind == "MID" else item for item in items if item.kind != "COMMA")
         return tuple(part for item in items for part in (item.parts if item.kind == "run" else (item,)))
 
 

@@ -10,7 +10,7 @@ The kinds of node that come out, with their parts:
 
 from .declarations import membership, properties
 from .scope import Scope
-from .tree import MINUS_ONE, Node, Unreadable, walk
+from .tree import MINUS_ONE, Node, Unreadable, number, walk
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
@@ -32,6 +32,8 @@ def statements(line: Node, given: bool, scope: Scope) -> list[Node]:
         return found
     conditions = [c for word, clauses in sections if word == "FOR" for c in clauses if not _quantifies(c)]
     variables = [scope.formula(v) for word, clauses in sections if word == "WRT" for v in clauses]
+    for variable in (variable for variable in variables if variable.kind != "name"):
+        raise Unreadable(variable.place, "put the variables after wrt, with commas between")
     return [_chain(clause, variables, _hypotheses(conditions, scope), scope) for clause in sections[0][1]]
 
 
@@ -134,6 +136,10 @@ def _hypothesis(lhs: Node, rest: tuple[Node, ...], scope: Scope) -> list[Node]:
 def _definition(name: Node, meaning: Node) -> Node:
     if name.kind == "power" and name.parts[1] == MINUS_ONE:  # PRML defines S_N by its inverse
         return _definition(name.parts[0], meaning.make("power", meaning, MINUS_ONE))
+    if name.kind == "product" and name.parts[0] == number(1) and [p.kind for p in name.parts[1:]] == ["over"]:
+        return _definition(name.parts[1].parts[0], meaning.make("power", meaning, MINUS_ONE))
+    if name.kind == "power" and name.parts[0].kind == "name" and name.parts[1].kind == "number":  # σ²
+        return name.make("compare", name, meaning, text="==")
     if name.kind == "call":
         head, *parameters = name.parts
         recurs = any(call.parts[0] == head and call.text == name.text for call in walk([meaning], "call"))

@@ -28,6 +28,7 @@ SPACE = re.compile(r"(?:[ \t\r\f`]|~(?!=)|\\[ ,;:!>]|[%#][^\n]*)+")
 THROUGH = r"((?<==[01])|(?<== [01]))(,( *2 *,)? *)?(\.\.\.?|\\[lc]?dots(\{\})?)( *,)?(?= *\w)"
 ACCENT_AFTER = r"_?(bar|hat|tilde|star)(?![A-Za-z])"
 PHRASES = {
+    r"(np|sp|math|numpy|sympy)\.(?=[a-z])": "FILLER",
     r"(?i)(with respect to|w\.r\.t\.?|as a function of)": "WRT",
     r"(?i)(such that|s\.t\.|subject to)": "COMMA",
     r"(?i)non-negative": "PROPERTY nonnegative",
@@ -339,6 +340,10 @@ class Scanner:
             return self.token(rf"LABEL \mathrm{{{word.strip('({})')}}}")
         if label := self.worded_label():
             return self.token(f"LABEL {label}")
+        if upright := self.take(
+            r"\{\\(mathrm|text|rm)( [A-SU-Z]|\{[A-SU-Z]\})\}|\\(mathrm|text)\{[A-SU-Z]\}"
+        ):
+            return self.token(rf"LABEL \mathrm{{{upright.rstrip('}')[-1]}}}")
         self.word_ends = self.at + len(re.split("[^A-Za-z]", self.text[self.at : self.at + 40])[0])
         return self.token("LABEL T") if self.take(r"T(?![_a-z]{3})|T(?=[a-z])") else []
 

@@ -2,16 +2,19 @@
 
 One that is defined, such as E(w) or γ(z_nk), becomes a plain name where it has its own parameters, and is
 written out where it has others. An arbitrary φ(x_n) becomes the nth vector of a family. The vector x of an
-arbitrary f(x) becomes a single point, with no entries. The last two are right only while x stays as it is.
+arbitrary f(x) becomes a single point with no entries or, if x has other uses, a part of the name. All that is
+right only while x is not differentiated.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import count
 
 from .names import MOST_PLACES, in_bold, with_places
 from .tree import Node, Unreadable, substituted, walk
 
+DEFINE_IT = "define this function first, as in: given E(w) := w^T A w"
 BINDERS = ("sum", "prod", "integral", "expectation", "derivative", "limit", "at")
 
 
@@ -41,10 +44,11 @@ class VectorFunctions:
         head, *arguments = call.parts
         definition = self.definitions.get(head.family)
         if definition is None:
-            for argument in arguments if head.bold else ():
+            absorbed = [a for a in arguments if head.bold or (a.bold and a.text in self.algebraic)]
+            for argument in absorbed:
                 if argument.text in self.varied | self.averaged:
-                    raise Unreadable(argument.place, "define this vector first, or use its entries")
-            return _as_name(call, merge=False) if head.bold else None
+                    raise Unreadable(argument.place, DEFINE_IT)
+            return _absorbed(call, absorbed.__contains__) if absorbed else None
         own = definition.parts[0]
         if not any(parameter.parts for parameter in own.parts[1:]):
             return _as_name(call, merge=True) if call.parts == own.parts else _written_out(definition, call)
@@ -54,10 +58,37 @@ class VectorFunctions:
 
     def point(self, argument: Node) -> Node:
         """Return the number that stands for a vector to which an arbitrary function is applied."""
-        moves = argument.text in self.varied | (self.averaged & self.algebraic)
-        if argument.kind != "name" or moves:
-            raise Unreadable(argument.place, "define this function first, as in: given E(w) := w^T A w")
+        if argument.kind != "name" or argument.text in self.varied:
+            raise Unreadable(argument.place, DEFINE_IT)
         return replace(argument, keys=())
+
+
+def with_events_absorbed(statements: list[Node], indices: set[str]) -> Callable[[Node], Node]:
+    """Return a rewriting that makes the C_1 of p(x | C_1) part of the function's name.
+
+    A definition that makes no use of such a parameter speaks of that one event. If it held for all values of
+    C_1, it would define p(x | C_2) as well.
+    """
+
+    def letter(name: Node) -> str:
+        has_subscript = name.kind == "name" and (name.parts or "_" in name.text) and name.text not in indices
+        return name.text.partition("_")[0] if has_subscript else ""
+
+    events = {
+        letter(parameter)
+        for definition in statements
+        if definition.kind == "define" and definition.parts[0].kind == "call"
+        for parameter in definition.parts[0].parts[1:]
+        if all(name.family != parameter.family for name in walk(definition.parts[1:], "name"))
+    } - {""}
+
+    def rewrite(node: Node) -> Node:
+        node = node.map(rewrite)
+        if node.kind == "call" and events & set(map(letter, node.parts[1:])):
+            return _absorbed(node, lambda argument: letter(argument) in events, merge=True)
+        return node
+
+    return rewrite
 
 
 def _head(definition: Node) -> Node:
@@ -77,25 +108,37 @@ def _outside_calls(nodes: Iterable[Node]) -> Iterator[Node]:
             )
 
 
-def _as_name(call: Node, merge: bool) -> Node:
-    """Make the arguments part of the name. With ``merge``, the two n of p(x_n | z_n) are one index."""
+def _absorbed(call: Node, absorbs: Callable[[Node], bool], merge: bool = False) -> Node:
+    """Make some arguments part of a function's name. With ``merge``, the two n of p(x_n | z_n) are one."""
     head, *arguments = call.parts
     indices: list[Node] = []
-    places: list[str] = []  # what goes in each place of the function's name
-    for name in call.parts:
-        numbers = []
+
+    def numbers(name: Node) -> list[int]:
+        found = []
         for index in name.parts:
-            indices += [index] * (not merge or index not in indices)
-            numbers.append(indices.index(index) + 1 if merge else len(indices))
-        if name.kind != "name" or len(indices) > MOST_PLACES:
-            raise Unreadable(name.place, "give this a name without an argument, or use its entries")
-        if name is head:
-            places += [f"#{number}" for number in numbers]
-        else:
-            text = with_places(name, numbers)
-            places.append(in_bold(text) if name.bold else text)
+            if not (merge and index in indices):
+                indices.append(index)
+            found.append(indices.index(index) + 1 if merge else len(indices))
+        return found
+
+    places = [f"#{number}" for number in numbers(head)]  # what goes in each place of the name
+    for argument in arguments:
+        if absorbs(argument) and argument.kind != "name":
+            raise Unreadable(argument.place, "give this a name without an argument, or use its entries")
+        text = with_places(argument, numbers(argument)) if absorbs(argument) else ""
+        places.append(in_bold(text) if text and argument.bold else text)
+    kept = [argument for argument in arguments if not absorbs(argument)]
+    if len(indices) + len(kept) > MOST_PLACES:
+        raise Unreadable(call.place, f"a function may have {MOST_PLACES} indices and arguments at most")
+    later = count(len(indices) + 1)
+    places = [place or f"#{next(later)}" for place in places]
     text = re.sub(r"#(\d)", lambda place: places[int(place[1]) - 1], head.text)
-    return replace(head, text=text, parts=tuple(indices))
+    name = replace(head, text=text, parts=tuple(indices))
+    return replace(call, parts=(name, *kept)) if kept else name
+
+
+def _as_name(call: Node, merge: bool) -> Node:
+    return _absorbed(call, lambda _: True, merge)
 
 
 def _written_out(definition: Node, call: Node) -> Node:
