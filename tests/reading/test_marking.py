@@ -122,7 +122,9 @@ def test_nothing_is_silently_assumed_or_skipped(text):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("AB = BA", "$A$ and $B$ are any real numbers"),
+        ("AB = BA", "$A$ and $B$ are numbers"),
+        ("1/N sum_i 1 = 1", "$N$ is not the limit of any sum"),
+        ("ln(2/a) = ln 2 - ln a", "Taken as given: $a > 0$."),
         ("lambda(x + 1) = lambda(1 + x)", r"$\lambda$ multiplies the bracket after it"),
         ("y(x) = y(x) + 0", "$y(x)$ is any function"),
         ("E[ax] = a E[x]", "$x$ is random"),

@@ -109,7 +109,7 @@ def test_any_right_form_is_right(question, text):
 @pytest.mark.parametrize(
     ("question", "text", "words"),
     [
-        (ABSTAIN, "p/q", "a case in which it fails"),
+        (ABSTAIN, "p/q", "the step then fails"),
         (ABSTAIN, "ln(1/q - 1)", "counts abstentions"),
         (ABSTAIN, "alpha", "asked about"),
         (ABSTAIN, "ln(p/r)", "not among the names"),
@@ -180,6 +180,7 @@ def test_read_gives_the_latex_without_a_verdict():
         ({"answer": "ln(q/p)"}, "is wrong"),
         ({"slips": {"ln p - ln q": "No."}}, "is right"),
         ({"slips": {"ln(p/": "No."}}, "is unreadable"),
+        ({"given": "p >"}, "question 'abstain': Column"),
         ({"names": "p"}, "not among the names"),
         ({"step": "alpha + p = p + alpha"}, "whatever the unknown is"),
     ],

@@ -1,6 +1,7 @@
 """``mark``: read a typed derivation, judge each step, and show what was read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -109,17 +110,8 @@ class Judge:
 
     def take(self, given: Given) -> Statement:
         formula = given.formula
-        try:
+        with _blamed_on(given):
             statement = define(formula.lhs, formula.rhs) if given.defines else Statement(formula, "given")
-            Claim(0, "==", 0, [*self.premises, statement])
-        except (ValueError, TypeError) as error:
-            advice = (
-                "a definition gives a new name, with plain indices or arguments, in terms of earlier names; "
-                "an index on the right is summed, or is on the left too"
-            )
-            raise Unreadable(
-                given.place, advice if given.defines else "this cannot be a hypothesis"
-            ) from error
         self.given.append(given)
         self.premises.append(statement)
         return statement
@@ -142,6 +134,8 @@ class Judge:
         for item in items:
             if isinstance(item, Given):
                 lines += show(self.take(item)).lines
+                with _blamed_on(item):
+                    Claim(0, "==", 0, self.premises)  # refuses it here, and not at some later step
                 continue
             for position, step in enumerate(item.steps):
                 lines.append(Line(self.decide(step, *item.provisos), continues=position > 0))
@@ -151,6 +145,18 @@ class Judge:
         notes = [f"As read, {'; '.join(inferred)}."] if inferred else []
         notes += [f"Taken as given: {_listed(map(latex, conditions))}."] if conditions else []
         return Marked(tuple(notes), Derivation(lines))
+
+
+@contextmanager
+def _blamed_on(given: Given) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        advice = (
+            "a definition gives a new name in terms of others; an index on its right is summed, or is on its "
+            "left too"
+        )
+        raise Unreadable(given.place, advice if given.defines else "this cannot be a hypothesis") from error
 
 
 def _listed(formulas: Iterable[str]) -> str:
@@ -163,6 +169,7 @@ def _inferred(reading: Reading, items: Sequence[Item], given: list[Given]) -> li
     formulas = [f for item in items for f in (item.formulas if isinstance(item, Chain) else [item.formula])]
     equations = [each for each in given if isinstance(each.formula, sp.Eq)]
     defined = {family(e.formula.lhs) for e in equations if e.defines or e.formula.lhs.is_symbol}
+    defined |= {family(flag.args[0]) for flag in reading.implied if isinstance(flag, sp.Contains)}
     names = list(names_in(*formulas).values())
     by_shape: dict[str, list[str]] = {}
     for matrix in (name for name in names if name.is_Matrix):
@@ -170,9 +177,12 @@ def _inferred(reading: Reading, items: Sequence[Item], given: list[Given]) -> li
     free = [name for name in names if family(name) not in defined and not name.is_Matrix]
     functions = [latex(name) for name in free if isinstance(name, AppliedUndef)]
     numbers = [latex(name) for name in free if not isinstance(name, AppliedUndef) and not name.is_integer]
+    has_sums = sp.Tuple(*formulas).has(sp.Sum)  # sum_i runs to I, though 1/N may stand before it
+    unlimited = [number for number in numbers if has_sums and number in ("N", "M", "K")]
     facts = [
         *((texts, f"is {shape}", f"are {shape}") for shape, texts in by_shape.items()),
-        (list(filter(is_capital, numbers)), "is any real number", "are any real numbers"),
+        ([n for n in numbers if is_capital(n) and n not in unlimited], "is a number", "are numbers"),
+        (unlimited, "is not the limit of any sum", "are not the limits of any sums"),
         ([f for f in functions if not f.endswith(r"(\omega)")], "is any function", "are any functions"),
         (list(reading.factors), "multiplies the bracket after it", "multiply the brackets after them"),
         (list(map(latex, reading.random)), "is random", "are jointly random"),

@@ -143,7 +143,11 @@ class Question:
 
     def verify(self) -> None:
         """Raise ValueError unless the model answer is right, and each slip is wrong and gets its sentence."""
-        for fault in self._faults():
+        try:
+            fault = next(self._faults(), "")
+        except (Unreadable, NotAnAnswer) as error:
+            fault = str(error)
+        if fault:
             raise ValueError(f"question {self.key!r}: {fault}")
 
     def _faults(self) -> Iterator[str]:

@@ -39,12 +39,13 @@ def mark_values(answer: Answer, model: str, slips: Mapping[str, str]) -> Feedbac
     if all(map(holds, verdicts)):
         return Feedback("right", "The checker proved it.", was_read)
     slip = next((words for text, words in slips.items() if _are_equal(answer, posed.foreseen(text))), "")
+    fails = f"Here is a case in which {'the step then' if posed.steps else 'it'} fails."
     for verdict in verdicts:
         if verdict.counter_example:
             example = (
                 f'<p class="prml-example">{as_html(counter_example_in_words(verdict.counter_example))}</p>'
             )
-            return Feedback("wrong", slip or "Here is a case in which it fails.", was_read, example)
+            return Feedback("wrong", slip or fails, was_read, example)
     if slip and answer.text not in slips:  # verify has shown that the slip itself is wrong
         return Feedback("wrong", slip, was_read)
     note = next(verdict.note for verdict in verdicts if not holds(verdict))

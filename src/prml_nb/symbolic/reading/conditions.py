@@ -47,6 +47,10 @@ def _of(expr: sp.Basic, meanings: dict[sp.Basic, sp.Eq], bound: frozenset[sp.Bas
 
 def _signed(typed: sp.Expr, relation: str, bound: frozenset[sp.Basic]) -> Iterator[sp.Basic]:
     value = plain(typed)
+    if value.is_Mul:  # 2π/α > 0 says that α > 0
+        value = sp.Mul(*(factor for factor in value.args if not (factor.is_number and factor.is_positive)))
+    if value.is_Pow and value.exp == -1:
+        value, relation = value.base, ">"
     evident = value.replace(SIGMOID, lambda a: sp.Dummy(positive=True)).replace(GAUSSIAN, lambda *_: sp.S.One)
     evident = evident.replace(sp.exp, lambda _: sp.Dummy(positive=True))
     if value.has(Scalar) and value.has(sp.exp):  # the parts of a Gaussian have conditions of their own
