@@ -47,6 +47,7 @@ class Visit:
         self.errors: list[str] = []
         self.requests: list[str] = []
         self.page = page = browser.new_page(viewport=size, color_scheme="light", reduced_motion="reduce")
+        page.set_default_timeout(120_000)  # a page can have thousands of formulas
         page.emulate_media(media=media)
         page.add_init_script(path=Path(__file__).with_suffix(".js"))
         page.on("pageerror", lambda error: self.errors.append(f"script error: {error}"))

@@ -42,7 +42,6 @@ def test_page(visit, name):
     """One visit makes all the checks, since loading the page is what takes the time."""
     tab = visit(name)
     page = tab.page
-    page.set_default_timeout(120_000)  # unfolded, "What is proved" has thousands of formulas
     loaded = {BUILD / urlsplit(url).path[1:] for url in tab.requests if url.startswith(tab.site)}
     assert (BUILD / "html" / f"{name}.html").stat().st_size <= LIMIT
     assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in loaded) <= LIMIT
