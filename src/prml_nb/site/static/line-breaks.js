@@ -1,7 +1,7 @@
 // MathJax 3 cannot break a line. This regroups the pieces of a typeset formula into nested rows that wrap,
 // with the best places to break outermost, so the browser uses a worse place only when it must.
 window.breakable = (() => {
-  const RELATIONS = "=<>≤≥≠≈∝∈∼≡→⇒⇔⟹⟺⩽⩾∣";
+  const RELATIONS = "=<>≤≥≠≈≃≅∝∈∼≡→⇒⇔⟹⟺⩽⩾∣";
   const SIGNS = "+−±∓×⋅";
   const [OPENERS, CLOSERS] = ["([{⟨", ")]}⟩"];
   const LARGE_OPERATORS = "∑∏∫";
