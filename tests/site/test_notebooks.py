@@ -1,5 +1,7 @@
 """The notebooks as they are committed."""
 
+import re
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 import nbformat
@@ -28,3 +30,15 @@ def test_a_notebook_is_clean(path):
 def test_every_notebook_is_in_the_table_of_contents():
     listed = {(ROOT / name).with_suffix(".ipynb") for name in parse_toc_yaml(ROOT / "_toc.yml")}
     assert set(NOTEBOOKS) <= listed
+
+
+def test_a_correction_that_names_a_cell_lands_just_above_a_computation():
+    corrections = ROOT / "book" / "reference" / "corrections.ipynb"
+    links = re.findall(r"\(([^()]+\.ipynb)#cell-id=([\w-]+)\)", corrections.read_text("utf-8"))
+    assert links
+    for path, slip in links:
+        cells = nbformat.read(corrections.parent / path, as_version=4).cells
+        onwards = list(dropwhile(lambda cell, slip=slip: cell.id != slip, cells))
+        prose = list(takewhile(lambda cell: cell.cell_type == "markdown", onwards))
+        assert 0 < len(prose) < len(onwards), (path, slip)
+        assert sum(len(cell.source.split()) for cell in prose) <= 200, (path, slip)  # a phone's screen
