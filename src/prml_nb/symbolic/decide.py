@@ -50,6 +50,9 @@ def decide(claim: Claim) -> Decision:
     if not any(trial.breaks_the_step and trial.truth is Truth.FAILS for trial in trials.tried):
         with _within(FOR_PROOF, obstacles):
             proved = kernel.prove(claim)
+    if proved and proved[0].grounds.conditions:  # a step that fails where a condition does is still false
+        with _within(FOR_FIRST_INSTANCES, []):
+            trials.with_zeros()
     if not (proved and _is_confirmed(proved[0], trials)) and not _plain_failures(trials):
         with _within(FOR_MORE_INSTANCES, []):
             for _ in trials.more():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import sympy as sp
 
+from ..language.movement import moved_by
 from ..language.notation import ForAll, Renamed
 from ..language.parts import declared, declared_relation, families, free_parts, split
 from ..language.records import CounterExample, Definition, Hypothesis, Lemma, Variable
@@ -16,12 +17,14 @@ SYMBOLS = {
 MOST_SHOWN = 40  # values of a counter-example
 
 
-def hypotheses_in_words(hypotheses: Iterable[Hypothesis]) -> list[str]:
+def hypotheses_in_words(hypotheses: Iterable[Hypothesis], step: sp.Basic) -> list[str]:
     """Return one phrase for each scope, such as "$a_k > 0$, $b_k > 0$ for all $k$"."""
     by_scope: dict[str, dict[str, None]] = {}
+    differentiated = {family for derivative in step.atoms(sp.Derivative) for family in moved_by(derivative)}
     for h in hypotheses:
         if not sp.Tuple(h.lhs, h.rhs).has(Renamed):  # that is a copy of another, at other values
-            by_scope.setdefault(_scope(h), {})[_formula(h)] = None
+            is_the_point = h.relation == "==" and split(h.lhs)[0] in differentiated
+            by_scope.setdefault(_scope(h) + " (put in after differentiating)" * is_the_point, {})[_formula(h)] = None
     return [", ".join(formulas) + scope for scope, formulas in by_scope.items()]
 
 
@@ -60,7 +63,7 @@ def for_all(h: Hypothesis) -> str:
         variables.append(r"{} \ne {}".format(*map(latex, h.unless_equal)))
     if not h.every:
         return f" if ${variables[0]}$" if variables else ""
-    return f" for all ${', '.join(variables)}$"
+    return f" for all ${', '.join(variables)}$" + " that can occur" * any(v.kind == "random" for v in h.every)
 
 
 def _has_unusual_range(variable: Variable) -> bool:

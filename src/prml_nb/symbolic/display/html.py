@@ -48,6 +48,10 @@ class Row:
     remedy: tuple[sp.Expr, ...] = ()
     note: str = ""
 
+    @property
+    def sides(self) -> sp.Tuple:
+        return sp.Tuple(self.lhs) if self.rhs is None else sp.Tuple(self.lhs, self.rhs)
+
     @staticmethod
     def of_statement(
         formula: sp.Basic, status: str, reason: str, tag: str, scope: Hypothesis | None
@@ -122,8 +126,8 @@ def _length(markup: str) -> int:
 def _given(row: Row, above: Row | None, spelled_out: set[Definition]) -> str:
     """Name the hypotheses in full, and the definitions by number, or in full if the page lacks them."""
     sentences = [f"The constant does not depend on ${', '.join(map(_name, row.wrt))}$."] if row.wrt else []
-    if hypotheses := hypotheses_in_words(row.needs):
-        repeated = above is not None and hypotheses_in_words(above.needs) == hypotheses
+    if hypotheses := hypotheses_in_words(row.needs, row.sides):
+        repeated = above is not None and hypotheses_in_words(above.needs, above.sides) == hypotheses
         sentences.append("Same hypotheses." if repeated else f"Given {'; '.join(hypotheses)}.")
     if new := [definition for definition in row.unseen if definition not in spelled_out]:
         spelled_out.update(new)
@@ -142,7 +146,7 @@ def _name(variable: sp.Basic) -> str:
 
 def _declarations(row: Row) -> list[str]:
     grounds = row.grounds
-    formulas = [row.lhs, *([] if row.rhs is None else [row.rhs])]
+    formulas = list(row.sides)
     hidden = [
         *grounds.needs,
         *grounds.assumed_steps,
@@ -160,7 +164,7 @@ def _all_conditions(row: Row) -> str:
             if row.scope and for_all(row.scope)
             else ""
         )
-    parts = (("Given", "; ", hypotheses_in_words(row.grounds.needs)), ("Here", ", ", _declarations(row)))
+    parts = (("Given", "; ", hypotheses_in_words(row.grounds.needs, row.sides)), ("Here", ", ", _declarations(row)))
     return " ".join(f"{opening} {comma.join(phrases)}." for opening, comma, phrases in parts if phrases)
 
 

@@ -209,10 +209,10 @@ def ask_sympy(operation: Callable[..., sp.Expr], x: sp.Symbol, context: Context,
     try:
         value = operation(*(term.xreplace(masks) for term in terms))
     except (ValueError, NotImplementedError) as reason:  # such as two sides of a limit that differ
-        raise Unsupported("sympy found no closed form") from reason
+        raise Unsupported("no closed form was found") from reason
     if value.has(sp.Integral, sp.Limit, sp.Sum, sp.AccumBounds, sp.oo, -sp.oo, sp.zoo, sp.nan, x):
-        raise Unsupported("sympy found no finite closed form")
+        raise Unsupported("no finite closed form was found")
     unmasked = {mask: part for part, mask in masks.items()}
     if not context.has_value(value, unmasked):
-        raise Unsupported("sympy's closed form divides by something that may be zero")
+        raise Unsupported("the closed form divides by something that may be zero")
     return value.xreplace(unmasked)

@@ -26,11 +26,11 @@ GRID = sorted(
 class Solver:
     """``is_certain`` stays true while the values, or what they enclose, satisfy everything exactly."""
 
-    def __init__(self, instance: Instance, hypotheses: list[Hypothesis]) -> None:
+    def __init__(self, instance: Instance, hypotheses: list[Hypothesis], is_certain: bool) -> None:
         self.instance, self.hypotheses = instance, hypotheses
         self.fixed: set[Key] = set()  # read by an equation that has been solved
         self.solved: list[Case] = []
-        self.is_certain = True
+        self.is_certain = is_certain
         for h in filter(is_about_slopes, hypotheses):
             mentioned = instance.claim.reach(h.lhs, h.rhs) - instance.definitions.keys()
             instance.parabolas |= {family for family in mentioned if isinstance(family, sp.FunctionClass)}

@@ -1,13 +1,17 @@
 """Try a step on instances, and make a counter-example as small as it can be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from random import Random
 
+import sympy as sp
+
 from ..language.budget import at_most
 from ..language.claims import Claim
+from ..language.movement import movements
+from ..language.notation import Expectation
 from ..language.parts import Unsupported
 from ..language.records import Hypothesis
 from .comparing import Truth, cases, compare
@@ -103,6 +107,9 @@ class Trials:
             if h.source and h.source.status == "defined" and all(v.limits for v in h.every)
         ]
         self.hypotheses = list(dict.fromkeys([*own, *inherited, *signs]))
+        moves = movements(claim.sides, claim.definitions.values())
+        integrated = {x for operator, x in moves if isinstance(operator, (sp.Integral, Expectation))}
+        self.is_ambiguous = any(integrated & h.free for h in own)  # said of one x, but perhaps meant for all
         self.tried: list[Trial] = []
         self.obstacle = ""
         self._plans = further_plans()
@@ -114,7 +121,7 @@ class Trials:
                     instance = Instance(
                         self.claim, self.hypotheses, replace(plan, seed=plan.seed + 101 * attempt)
                     )
-                    (solver := Solver(instance, self.hypotheses)).satisfy()
+                    (solver := Solver(instance, self.hypotheses, not self.is_ambiguous)).satisfy()
                     return Trial.of(solver)
                 except NO_INSTANCE:
                     plan = replace(plan, simplest=plan.simplest and plan.simplest + 1)
@@ -130,8 +137,17 @@ class Trials:
                     self.tried.append(trial)
                     if not trial.truth.holds:
                         return
-        with at_most(STEPS_FOR_A_GLANCE // 8):  # a false inequality holds on many instances
-            for trial in islice(self.more(), 12 if self.claim.relation != "==" else 0):
+        if self.claim.relation != "==":  # a false inequality holds on many instances
+            self._glance(islice(self._plans, 12))
+
+    def with_zeros(self) -> None:
+        """Try more instances that are full of zeros."""
+        self._glance(Plan((1 + seed % 2,), 2, seed // 2, simplest=2, seed=seed) for seed in range(16))
+
+    def _glance(self, plans: Iterable[Plan]) -> None:
+        with at_most(STEPS_FOR_A_GLANCE // 8):
+            for trial in filter(None, (self.run(plan, attempts=1) for plan in plans)):
+                self.tried.append(trial)
                 if not trial.truth.holds:
                     return
 

@@ -10,7 +10,8 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .budget import spend
-from .claims import Claim, variable_family
+from .claims import Claim
+from .movement import moved_by
 from .notation import Expectation, Group, Indicator, Renamed
 from .parts import NAMED, REPEATED, bound_by, families, primed, split, substitute
 from .records import Definition, Hypothesis, Variable
@@ -80,7 +81,7 @@ class Conditions:
         if isinstance(expr, sp.Piecewise):
             yield from self._of_branches(expr, moving)
         elif isinstance(expr, sp.Derivative):
-            yield from self.of(expr.expr, moving | {variable_family(v) for v, _ in expr.variable_count})
+            yield from self.of(expr.expr, moving | set(moved_by(expr)))
         elif isinstance(expr, Renamed):
             for condition in self.of(expr.args[0], moving):
                 is_changed = expr.args[1] in self._reach(condition)
