@@ -46,6 +46,7 @@ shots: $(TEST_TOOLS)
 
 bench: $(TEST_TOOLS) book
 	$(BIN)/python -m benchmarks.reader
+	$(BIN)/python -m benchmarks.checker
 	$(BIN)/python -m benchmarks
 
 clean:

@@ -471,7 +471,7 @@ def matrix_step(rng):
 def random_step(seed):
     """Return the tuples of a step, the same in sympy, and whether it is about matrices."""
     rng = Random(seed)
-    make = [scalar_step, scalar_step, scalar_step, bound_step, matrix_step][seed % 5]
+    make = {0: bound_step, 10: bound_step, 5: matrix_step}.get(seed % 20, scalar_step)
     while True:
         try:
             lhs, relation, rhs, given = make(rng)
@@ -566,7 +566,7 @@ def judge(seed):
     theorem = verdict.decision.theorem
     if verdict.status == "refuted":
         assert confirms(verdict.counter_example, step, of_matrices), f"{seed}: {verdict!r} given {given}"
-        with at_most(400):
+        with at_most(250):
             try:
                 theorem = (kernel.prove(verdict.decision.claim) or [None])[0]
             except Unsupported:

@@ -6,16 +6,23 @@ from html import unescape
 import pytest
 from sympy import (
     Derivative,
+    Determinant,
     Eq,
     Function,
+    Identity,
     Idx,
+    Implies,
     IndexedBase,
     MatrixSymbol,
+    Mod,
     Ne,
+    Product,
     Rational,
+    Subs,
     Sum,
     Symbol,
     exp,
+    factorial,
     log,
     pi,
     sqrt,
@@ -27,6 +34,7 @@ from prml_nb import (
     Group,
     Indicator,
     Refuted,
+    Vectors,
     assume,
     check,
     define,
@@ -43,6 +51,7 @@ n = Idx("n", (1, N))
 x, z, alpha = symbols("x z alpha")
 y, t, w = IndexedBase("y"), IndexedBase("t"), IndexedBase("w^{(m)}", positive=True)
 A = MatrixSymbol(r"\mathbf{A}", N, N)
+phi = Vectors("phi", N)
 sums_to_one = Eq(Sum(w[n], n), 1)
 
 
@@ -153,3 +162,92 @@ def test_reasons_and_names_stay_text():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "one, other",
+    [
+        (3 * Mod(N, 2), Mod(3 * Group(N), 2)),
+        (y[2 * n], y[2, n]),
+        (y[n * N], y[n, N]),
+        (y[1, 1], y[11]),
+        (Group(x * Group(Product(y[n], n))) * log(z), x * Product(y[n] * log(z), n)),
+        (x * Subs(x**2, x, 2), Subs(x * Group(x**2), x, 2)),
+        (factorial(Group(N, 1)), Group(N, factorial(Group(1)))),
+        (Group(Sum(phi[n] * phi[n].T, n)) * phi[1], Sum(phi[n] * phi[n].T * phi[1], n)),
+        (exp(Group(x / z) * (1 + alpha)), exp(x / (z * (1 + alpha)))),
+    ],
+    ids=str,
+)
+def test_different_things_look_different(one, other):
+    def seen(expr):
+        return re.sub(r"\\left\.|\\,|[{} ]", "", latex(expr))
+
+    assert seen(one) != seen(other)
+
+
+@pytest.mark.parametrize(
+    "expr, expected",
+    [
+        (Sum((y[n] - t[n]) * phi[n], n), r"\sum_{n=1}^{N} \left(y_{n} - t_{n}\right) \boldsymbol{\phi}_{n}"),
+        (Derivative(x, MatrixSymbol("w", N, 1), 2), r"\nabla_{\mathbf{w}} \nabla_{\mathbf{w}} x"),
+        (log(Determinant(A.I)), r"\ln \left|\mathbf{A}^{-1}\right|"),
+        (A[0, n - 1], "A_{1 n}"),
+        (phi[n][0, 0], r"\phi_{n 1}"),
+    ],
+)
+def test_vectors_print_as_in_prml(expr, expected):
+    assert latex(expr) == expected
+
+
+def conditions(block):
+    return unescape(re.findall(r'data-conditions="(.*?)"', block._repr_html_())[-1])
+
+
+def test_a_box_keeps_the_conditions_of_its_middle_lines():
+    L, f = Symbol("L"), Function("f")
+    through_a_sum = derive(L, step(Sum(1, (Symbol("r"), 1, L)), "Count."), step(0, "Count.", relation=">"))
+    assert conditions(result(through_a_sum)) == r"Here $L = 1, 2, \dots$."
+    through_a_name = derive(z, step(z * (z - 1) * f(z - 1), "Expand.", define(f(x), 1 / x)))
+    assert conditions(result(through_a_name)) == r"Given $z - 1 \ne 0$."
+    assert conditions(check(A * Group(A.I), Identity(N))) == r"Given $\mathbf{A}$ invertible."
+
+
+def test_an_assumption_keeps_its_exception_away_from_its_page():
+    m = Idx("m", (1, N))
+    apart = assume(Implies(Ne(m, n), Eq(y[m] * y[n], 0)), "Uncorrelated.")
+    assert conditions(apart) == r"For all $m \ne n$."
+    chain = derive(Sum(y[n], n) ** 2, step(Sum(y[n] ** 2, n), "The rest vanish.", apart))
+    assert r"for all $m \ne n$" in conditions(chain)
+    for block in (chain, result(chain)):
+        assert (
+            "proved from an assumption" in text(block) and "data-rests-on-assumption" in block._repr_html_()
+        )
+
+
+def test_a_definition_is_spelled_out_until_the_page_has_shown_it():
+    square = define(z, x**2, "A name.", tag="1.1")
+    chain = derive(Derivative(z, x), step(2 * x, "Differentiate.", square))
+    assert "z = x^{2}" in text(chain)
+    square._repr_html_()
+    assert "z = x^{2}" not in text(chain) and "Uses (1.1)" in text(chain)
+
+
+def test_a_step_that_needs_a_sign_says_which():
+    assert re.search(r"Given .*x > 0.*, the step is proved", text(check(log(x**2), 2 * log(x))))
+
+
+def test_an_approximation_is_never_a_proved_equality():
+    chain = derive(
+        exp(x) - 1, step(Group(1, x, -1), "To first order.", relation="approx"), step(x, "Cancel.")
+    )
+    assert chain.statuses == ["approximate", "proved"] and statuses(result(chain)) == ["approximate"]
+    with pytest.raises(ValueError, match="cannot be used as a hypothesis"):
+        check(exp(x), 1 + x, chain)
+
+
+def test_a_constant_is_checked():
+    assert check((x - z) ** 2, x**2 - 2 * x * z, relation="+const", wrt=x).status == "proved"
+    assert check((x - z) ** 2, x**2 - 2 * x * z, relation="+const", wrt=[x, z]).status == "refuted"
+    assert check(exp(x + z), exp(x), relation="propto", wrt=x).status == "proved"
+    assert check(exp(x * z), exp(x), relation="propto", wrt=x).status == "refuted"

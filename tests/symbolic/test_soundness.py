@@ -182,10 +182,10 @@ def random_expression(rng, depth, indices):
     return left - right, lambda at, data: u(at, data) - v(at, data)
 
 
-@pytest.mark.parametrize("first", range(0, 150, 25))
+@pytest.mark.parametrize("first", range(0, 400, 50))
 def test_careless_steps_get_no_wrong_verdict(first):
-    statuses = [careless.judge(seed) for seed in range(first, first + 25)]
-    assert statuses.count("proved") >= 4 and statuses.count("refuted") >= 4
+    statuses = [careless.judge(seed) for seed in range(first, first + 50)]
+    assert statuses.count("proved") >= 10 and statuses.count("refuted") >= 10
 
 
 def test_the_judge_of_careless_steps_catches_a_faulty_proof(monkeypatch):

@@ -24,7 +24,9 @@ def hypotheses_in_words(hypotheses: Iterable[Hypothesis], step: sp.Basic) -> lis
     for h in hypotheses:
         if not sp.Tuple(h.lhs, h.rhs).has(Renamed):  # that is a copy of another, at other values
             is_the_point = h.relation == "==" and split(h.lhs)[0] in differentiated
-            by_scope.setdefault(_scope(h) + " (put in after differentiating)" * is_the_point, {})[_formula(h)] = None
+            by_scope.setdefault(_scope(h) + " (put in after differentiating)" * is_the_point, {})[
+                _formula(h)
+            ] = None
     return [", ".join(formulas) + scope for scope, formulas in by_scope.items()]
 
 

@@ -164,7 +164,10 @@ def _all_conditions(row: Row) -> str:
             if row.scope and for_all(row.scope)
             else ""
         )
-    parts = (("Given", "; ", hypotheses_in_words(row.grounds.needs, row.sides)), ("Here", ", ", _declarations(row)))
+    parts = (
+        ("Given", "; ", hypotheses_in_words(row.grounds.needs, row.sides)),
+        ("Here", ", ", _declarations(row)),
+    )
     return " ".join(f"{opening} {comma.join(phrases)}." for opening, comma, phrases in parts if phrases)
 
 

@@ -354,6 +354,7 @@ class Printer(LatexPrinter):
             runs_on = is_open_ended(scalar) or any(
                 isinstance(f, (sp.log, Scalar)) for f in sp.Mul.make_args(scalar)
             )
+            runs_on |= self._inline and "/" in text
             texts.insert(
                 0, _round(text) if is_sum(scalar) or text[0] == "-" or (runs_on and not is_fraction) else text
             )

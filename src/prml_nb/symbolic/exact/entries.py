@@ -29,7 +29,7 @@ class Entries:
         raise NotImplementedError
 
     def along(self, size: sp.Expr, scope: Scope) -> Range:
-        return Range(Summed, ONE, self(size, scope))
+        return Range(Summed, ONE, self(sp.S(size), scope))
 
     def general_position(self, dimensions: tuple[sp.Expr, ...], scope: Scope) -> Position:
         """Return new indices for any entry of a matrix."""

@@ -20,6 +20,8 @@ from .translate import Translator
 
 def restated(claim: Claim, used: list[Statement]) -> Statement | None:
     """Return one of the statements that a proof used, if it is the step itself up to indices and a factor."""
+    if sum(source.status in ("given", "assumed") for source in used) > 1:
+        return None  # putting two hypotheses together is real work
     definitions = [d.as_equation() for d in claim.definitions.values() if d.family in claim.own]
     for h in (*definitions, *claim.hypotheses):
         if h.source in used and h.source.status != "shown" and h.relation in RELATIONS and not h.unless_equal:

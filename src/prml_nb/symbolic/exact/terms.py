@@ -255,7 +255,7 @@ def closed_parts(term: sp.Expr, *kinds: type) -> Iterator[sp.Expr]:
 
 
 @lru_cache(1 << 16)
-def arrays_in(term: sp.Basic) -> frozenset[type]:
+def arrays_in(term: sp.Basic) -> frozenset[type[Arbitrary]]:
     """Return the arbitrary arrays and functions in a term."""
     own = [term.func] if isinstance(term, Arbitrary) else []
     return frozenset(own).union(*map(arrays_in, term.args))

@@ -54,9 +54,15 @@ class Claim:
 
         sorter = Sorter(said, self.whole, Quantifiers(self.sides, said, self.variables), self.inherited)
         self.definitions, self.own = sorter.definitions, sorter.own
-        self.hypotheses = sorter.hypotheses + [h for d in self.definitions.values() for h in _declared_sign(d)]
+        self.hypotheses = sorter.hypotheses + [
+            h for d in self.definitions.values() for h in _declared_sign(d)
+        ]
         varied = {split(variable)[0] for variable in self.wrt}
-        self.hypotheses += [at_other_values(h, self.wrt) for h in self.hypotheses if varied and varied & self.reach(h.lhs, h.rhs)]
+        self.hypotheses += [
+            at_other_values(h, self.wrt)
+            for h in self.hypotheses
+            if varied and varied & self.reach(h.lhs, h.rhs)
+        ]
         self._refuse_wrong_arguments()
         self.as_grounds()  # refuses a name that has another meaning in an earlier result
 
@@ -136,5 +142,3 @@ def _declared_sign(definition: Definition) -> list[Hypothesis]:
     return (
         [Hypothesis(definition.source, definition.name, relation, every=definition.every)] if relation else []
     )
-
-

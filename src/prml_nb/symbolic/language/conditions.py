@@ -13,7 +13,7 @@ from .budget import spend
 from .claims import Claim
 from .movement import moved_by
 from .notation import Expectation, Group, Indicator, Renamed
-from .parts import NAMED, REPEATED, bound_by, families, primed, split, substitute
+from .parts import NAMED, REPEATED, families, primed, split, substitute
 from .records import Definition, Hypothesis, Variable
 
 DEFINED_EVERYWHERE = (
@@ -158,7 +158,7 @@ class Conditions:
     def _under(self, operator: sp.Expr, condition: Hypothesis) -> Hypothesis:
         """Under a sum or an integral, a condition is needed for all values of its variable."""
         if isinstance(operator, Expectation):
-            variables = [Variable(*bound_by(operator), "random")]
+            variables = [Variable(operator.args[1], "random")]
         else:
             kind = "real" if isinstance(operator, sp.Integral) else "index"
             variables = [

@@ -22,7 +22,9 @@ class Sorter:
         The names that the step's own hypotheses define, and not only the results that it cites.
     """
 
-    def __init__(self, said: list[Hypothesis], whole: sp.Tuple, quantifiers: Quantifiers, inherited: Grounds) -> None:
+    def __init__(
+        self, said: list[Hypothesis], whole: sp.Tuple, quantifiers: Quantifiers, inherited: Grounds
+    ) -> None:
         self.whole, self.quantifiers, self.variables = whole, quantifiers, quantifiers.variables
         self.earlier = sorted(inherited.definitions, key=lambda d: PRECEDENCE[d.source.status])
         self.definitions: dict[sp.Basic, Definition] = {}
@@ -54,7 +56,7 @@ class Sorter:
                 yield Definition(source, name, meaning, every)
 
     def _parameters(self, name: sp.Expr, meaning: sp.Expr, h: Hypothesis) -> tuple[Variable, ...] | None:
-        """Return a name's arguments, if they are different symbols and just what the equation is for all of."""
+        """Return a name's arguments, if they are distinct symbols and just what h is for all of."""
         arguments = split(name)[1]
         if not all(isinstance(arg, (sp.Symbol, sp.Idx)) for arg in arguments):
             return None
@@ -62,7 +64,9 @@ class Sorter:
         integrated = self.quantifiers.integrated.values()
         general = {v.symbol: v for v in h.every if v.symbol in arguments or v not in integrated}
         for arg in arguments if not isinstance(h.source, Lemma) else ():
-            is_used = arg in families(meaning) - self.variables.keys()  # f(x) = x² defines f; f(a) = 0 does not
+            is_used = (
+                arg in families(meaning) - self.variables.keys()
+            )  # f(x) = x² defines f; f(a) = 0 does not
             if is_used or (h.source and h.source.status == "defined"):
                 general[arg] = self.variables.get(arg, Variable(arg, "real"))
         indices = {symbol for symbol, variable in self.variables.items() if variable.kind == "index"}

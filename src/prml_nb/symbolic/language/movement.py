@@ -43,7 +43,7 @@ def constrained_by(lemma: Lemma) -> set[sp.Basic]:
 
 
 def pinned_by(lemma: Lemma, definitions: Iterable[Definition]) -> set[sp.Basic]:
-    """Return the families that must not move: the constrained ones, sizes, and names taken for their meanings."""
+    """Return what must not move: constrained families, sizes, and names taken for their meanings."""
     grounds = lemma.grounds
     named = {definition.family for definition in grounds.definitions}
     return reach(constrained_by(lemma), definitions) | named | {v.symbol for v in grounds.variables}

@@ -25,7 +25,9 @@ class Quantifiers:
         indices = {symbol for symbol, variable in variables.items() if variable.kind == "index"}
         self.general_indices = indices.difference(*(h.free for h in said if _is_about_indices(h)))
         self.integrated: dict[sp.Basic, Variable] = {}
-        names = [Definition(h.source, h.lhs, h.rhs) for h in said if h.source and h.source.status == "defined"]
+        names = [
+            Definition(h.source, h.lhs, h.rhs) for h in said if h.source and h.source.status == "defined"
+        ]
         for operator, x in movements(sides, names):
             if isinstance(operator, sp.Integral) and x not in families(sides):
                 self.integrated[x] = Variable(x, "real")
