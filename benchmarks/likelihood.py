@@ -26,9 +26,9 @@ FLOORS = {  # on small and on large data
     "logistic": (2, 1),
     "softmax": (2, 1),
     "probit": (2, 2),
-    "lines": (8, 6),
-    "logistic experts": (4, 3),
-    "softmax gate": (3.5, 3),
+    "lines": (10, 6),
+    "logistic experts": (5, 3),
+    "softmax gate": (5, 3),
 }
 MIXTURES: dict[str, dict[str, str]] = {
     "lines": {},

@@ -123,7 +123,7 @@ ENTROPY = Model(
     "Tree, entropy",
     partial(tree, criterion="entropy"),
     [clone(sk_tree).set_params(criterion="entropy")],
-    floors=(None, 2),
+    floors=(1, 2),
 )
 UNLIMITED = Model("Tree, unlimited depth", fit_tree, [DecisionTreeClassifier()])
 BAGGING = Model(
