@@ -63,7 +63,8 @@ def _holds_variables(bracket: Node) -> bool:
 class Calls:
     """What the whole text shows about each name."""
 
-    def __init__(self, trees: list[Node]) -> None:
+    def __init__(self, trees: list[Node], of_sigmoid: Node | None) -> None:
+        self.of_sigmoid = of_sigmoid  # the argument of a bare σ
         self.alone: set[Head] = set()
         self.brackets: dict[Head, list[Node]] = defaultdict(list)
         self.parameters: dict[Head, Node | None] = {}  # of the names that are defined
@@ -133,5 +134,7 @@ class Calls:
         """Return the bracket that a function's bare name implies: E, once E(w) is defined."""
         if head(name) in self.parameters:
             return self.parameters[head(name)]
+        if name.is_letter(r"\sigma") and self.of_sigmoid:
+            return self.of_sigmoid
         plain = [bracket for bracket in self.brackets[head(name)] if _holds_variables(bracket)]
         return plain[0] if differentiated and plain and head(name) not in self.alone else None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from .calls import is_d
 from .scripts import contents, is_transpose, unbraced
-from .tree import JOINTS, MINUS_ONE, NONE, Node, Run, Unreadable, number
+from .tree import JOINTS, MINUS_ONE, NONE, Node, Run, Unreadable, number, walk
 
 if TYPE_CHECKING:
     from .scope import Scope
@@ -38,6 +38,23 @@ def read_derivative(scope: "Scope", run: Run) -> tuple[Node, Run] | None:
     for variable in untransposed if variables[1:] and untransposed != variables else reversed(variables):
         body = _by(scope, body, _implied_variable(first, body) if variable is NONE else variable)
     return (replace(body, text="quotient") if operand else body), rest
+
+
+def sigmoid_argument(trees: list[Node]) -> Node | None:
+    """Return the "(a)" that PRML leaves out of dσ/da = σ(1 - σ), unless the text gives σ another meaning."""
+    if any(relation.parts[0].is_letter(r"\sigma") for relation in walk(trees, "relation")):
+        return None
+    for node in walk(trees, "run", "pair"):
+        quotient = quotient_of_differentials(_as_run(node))
+        if (
+            quotient
+            and len(quotient[0]) == 1
+            and quotient[0][0].is_letter(r"\sigma")
+            and quotient[1][0].is_letter()
+        ):
+            opener, closer = node.make("OPEN", text="("), node.make("CLOSE", text="(")
+            return node.make("bracket", opener, node.make("list", quotient[1][0]), closer)
+    return None
 
 
 def read_evaluated(scope: "Scope", run: Run) -> tuple[Node, Run] | None:

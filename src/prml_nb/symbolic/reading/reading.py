@@ -13,6 +13,7 @@ from .building import Builder
 from .calls import Calls
 from .conditions import conditions
 from .dependence import Dependence
+from .derivatives import sigmoid_argument
 from .forms import plain
 from .limits import MOST_STEPS, refuse_huge
 from .lines import split_lines
@@ -148,7 +149,7 @@ def _parsed(text: str) -> tuple[tuple[bool, Node], ...]:
 def _statements(texts: list[str]) -> tuple[list[list[Node]], Calls]:
     lines = [(i, given, tree) for i, text in enumerate(texts) for given, tree in _parsed(text)]
     trees = attach_scripts([tree for _, _, tree in lines])
-    calls = Calls(trees)
+    calls = Calls(trees, sigmoid_argument(trees))
     parts: list[list[Node]] = [[] for _ in texts]
     scope = Scope(calls)
     for (i, given, _), tree in zip(lines, trees, strict=True):

@@ -105,7 +105,7 @@ class Scope:
                 return node.make("const")
             case "name":
                 if bracket := self.calls.arguments(node, differentiated=False):
-                    return read_call(self, "call", node, bracket)
+                    return read_call(self, self.calls.meaning(node, bracket), node, bracket)
                 return self.name(node)
             case "bracket":
                 return self.bracket(node)

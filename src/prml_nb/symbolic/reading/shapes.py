@@ -51,7 +51,10 @@ class Shapes:
         if node.kind == "chain":
             start, *rest = node.parts
             steps = [part for part in rest if part.kind == "step"]
-            sides = self.alike([start, *(step.parts[0] for step in steps)])[0]
+            sides, shape = self.alike([start, *(step.parts[0] for step in steps)])
+            for step in steps:  # between vectors, ∝ means parallel
+                if step.text == "propto" and not step.parts[1:] and not shape:
+                    raise Unreadable(step.place, "say what varies, by ending the last line with: wrt x")
             steps = [
                 replace(step, parts=(side, *(self.visit(v)[0] for v in step.parts[1:])))
                 for step, side in zip(steps, sides[1:], strict=True)
@@ -330,6 +333,7 @@ class Shapes:
         visited = [self.visit(part) for part in typed]
         self.promote_neighbours(typed, [shape for _, shape in visited])
         numbers: list[Node] = []
+        latest: Node | None = None  # the last stretch that became a number
         stretches: list[tuple[list[Node], Shape]] = []
         for part, (factor, shape) in zip(node.parts, visited, strict=True):
             if not shape:
@@ -349,7 +353,10 @@ class Shapes:
                 self.sizes.fit(so_far[1], shape[0], part.place)
             stretches[-1] = ([*factors, factor], (so_far[0], shape[1]))
             if stretches[-1][1] == (ONE, ONE):
-                numbers.append(part.make("scalar", _matmul(stretches.pop()[0])))
+                done = stretches.pop()[0]
+                if numbers and numbers[-1] is latest:  # w^T d d^T w stays in one piece, as it was typed
+                    done = [*numbers.pop().parts[0].parts, *done]
+                numbers.append(latest := part.make("scalar", _matmul(done)))
         if len(stretches) > 1:
             raise Misfit(stretches[1][0][0].place, "a row vector cannot stand here; is its ^T one too many?")
         factors = [*numbers, *(_matmul(factors) for factors, _ in stretches)]
@@ -360,6 +367,9 @@ class Shapes:
     def promote_neighbours(self, typed: list[Node], shapes: list[Shape]) -> None:
         """What follows a row vector or a matrix is no number, and nor is a capital before a vector."""
         for i in range(1, len(typed)):
+            text, count, _ = typed[i - 1].family
+            if shapes[i] and not shapes[i - 1] and text.endswith("'") and (text[:-1], count) in self.bold:
+                raise Unreadable(typed[i - 1].place, "write a transpose as x^T, since x' is another name")
             if shapes[i - 1] and shapes[i - 1][1] != ONE and not shapes[i]:
                 self.promote(typed[i])
             if shapes[i] and shapes[i][0] != ONE and not shapes[i - 1]:

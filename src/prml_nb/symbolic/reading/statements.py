@@ -52,7 +52,7 @@ def _chain(clause: Node, variables: list[Node], provisos: list[Node], scope: Sco
                 raise Unreadable(relation.place, "only an equation can hold up to a constant")
             kind = "+const" if kind == "==" else kind
         own = variables if kind in ("+const", "propto") else []
-        if kind in ("+const", "propto") and not own:
+        if kind == "+const" and not own:
             raise Unreadable(relation.place, "say what varies, by ending the last line with: wrt x")
         steps.append(relation.make("step", bare[position + 1], *own, text=kind))
     for constant in walk(bare, "const"):
