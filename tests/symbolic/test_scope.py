@@ -128,6 +128,7 @@ def test_a_step_that_would_be_misread_is_refused(make, message):
         (Limit((s * x - N * x + 1) / (s * x - N * x + 2), x, oo), "==", 1, [], "refuted"),
         (Limit((s * x + 1) / (s * x + 2), x, oo), "==", 1, [], "proved"),
         (KroneckerDelta(i, j), "==", 0, [Ne(i, j)], "proved"),
+        (u[1] + u[N], "==", 0, [Eq(2 * u[N], 0)], "refuted"),
         # Matrices
         (KroneckerDelta(i, j) * A, "==", KroneckerDelta(i, j) * A.T, [], "refuted"),
         (w[N - 1, 0], "!=", 0, [Ne(w, ZeroMatrix(N, 1))], "refuted"),

@@ -29,7 +29,10 @@ def whole_variables(whole: sp.Basic) -> dict[sp.Basic, Variable]:
         found[index] = Variable(index, "index", index.lower, index.upper)
     for index in set(_counted(_subscripts(whole))) - found.keys():
         ranges = {tuple(limit[1:]) for limit in limits if limit[0] == index}
-        found[index] = Variable(index, "index", *(ranges.pop() if len(ranges) == 1 else ()))
+        if not ranges and index.is_positive and index.name[0].isupper():  # x_N is the last x, not any x
+            found[index] = Variable(index, "size", sp.S.One)
+        else:
+            found[index] = Variable(index, "index", *(ranges.pop() if len(ranges) == 1 else ()))
     return found
 
 
