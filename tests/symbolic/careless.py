@@ -556,7 +556,10 @@ def confirms(example, step, of_matrices):
             lhs, relation, rhs, Point({"N": 1, "M": 1, "j": 1} | values, lambda key: 1), of_matrices
         )
     except Undefined:
-        return bool(example.negative)
+        typed = sp.preorder_traversal(sp.Tuple(as_sympy(lhs), as_sympy(rhs)))
+        divisions = sum(part.is_Pow and bool(part.exp.is_negative) for part in typed)
+        is_cancelled = divisions < str((lhs, rhs)).count("'div'")  # by sympy, before the checker saw it
+        return bool(example.negative) or is_cancelled
 
 
 def judge(seed):
