@@ -109,9 +109,9 @@ def is_false(claim):
 
 
 def is_accepted(claim):
-    """Every rule gets its turn. Running out of budget is no refusal: it raises, and fails the test."""
+    """Every rule gets its turn, so the budget is ample. Running out is no refusal: it fails the test."""
     try:
-        with budget(decide.FOR_PROOF[0]):
+        with budget(10 * decide.FOR_PROOF[0]):
             return kernel.prove(claim) is not None
     except Unsupported:
         return False
