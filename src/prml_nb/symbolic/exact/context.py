@@ -50,7 +50,7 @@ from .terms import (
 )
 
 Rewrite = Callable[[Any, "Context"], sp.Expr | None]  # returns an equal term, or None if it does not apply
-UNDEFINED = (sp.nan, sp.zoo, sp.oo, -sp.oo)
+UNDEFINED = frozenset([sp.nan, sp.zoo, sp.oo, -sp.oo])
 
 
 class Context:
@@ -196,7 +196,7 @@ class Context:
         return 0 not in self.sign(term)
 
     def _find_sign(self, term: sp.Expr) -> Signs:
-        if term.is_infinite:
+        if any(part in UNDEFINED for part in (term, *term.args)) and term.is_infinite:
             return POSITIVE if term.is_extended_positive else NEGATIVE if term.is_extended_negative else ANY
         signs = self._sign_of_binding(term) if isinstance(term, Binding) else from_shape(term, self.sign)
         for narrow in (self._sign_from_ranges, self._sign_of_normal_form, self._sign_from_facts):

@@ -29,7 +29,7 @@ def from_shape(term: sp.Expr, sign: SignOf) -> Signs:
         return as_declared(term)
     if term.is_Add or term.is_Mul:
         signs = reduce(plus if term.is_Add else times, map(sign, term.args))
-        return signs & as_declared(term) if len(signs) > 1 and term.is_integer else signs  # N - 1 ≥ 0
+        return signs & as_declared(term) if len(signs) > 1 and _is_a_count(term) else signs  # N - 1 ≥ 0
     if isinstance(term, sp.Piecewise):
         return Signs().union(*(sign(value) for value, _ in term.args))
     if isinstance(term, (sp.KroneckerDelta, Whether, KnownNonnegative)):
@@ -48,6 +48,11 @@ def from_shape(term: sp.Expr, sign: SignOf) -> Signs:
     if isinstance(term, SAME_SIGN_AS_ARGUMENT):
         return parts[0]
     return as_declared(term.func(*(sp.Dummy(**assumptions_for(part)) for part in parts)))
+
+
+def _is_a_count(term: sp.Expr) -> bool:
+    """Say whether a term is made of whole numbers. To ask sympy about a long term takes long."""
+    return all(map(_is_a_count, term.args)) if term.is_Add or term.is_Mul or term.is_Pow else term.is_integer
 
 
 def _of_power(base: Signs, exponent: sp.Expr, exponent_signs: Signs) -> Signs:

@@ -9,10 +9,12 @@ from itertools import count
 from typing import ClassVar, NamedTuple
 
 import sympy as sp
+from sympy.core.assumptions import assumptions
 
 from ..language.parts import declared
 
 in_order = cmp_to_key(sp.Basic.compare)
+ALL_FACTS = tuple(assumptions(sp.S.One))  # "real", "positive" and the rest that sympy can be asked
 
 
 class Placeholder(sp.Symbol):
@@ -59,10 +61,12 @@ _serial = count()
 @cache
 def arbitrary(family: sp.Basic, orders: tuple[int, ...] = (), symmetric_in: tuple[int, ...] = ()) -> type:
     """Return the function that stands for a family, or for one of its derivatives."""
-    facts = {"real": True} if orders else declared(family)
+    # Saying what is unknown, too, spares sympy a search for it at every element.
+    like = sp.Symbol("x", **({"real": True} if orders else declared(family)))
+    facts = {f"is_{fact}": getattr(like, f"is_{fact}") for fact in ALL_FACTS}
     attributes = {"family": family, "orders": orders, "symmetric_in": symmetric_in}
     name = f"{family.name}{orders}{next(_serial)}"  # sympy sorts functions by name
-    return type(name, (Arbitrary,), attributes | {f"is_{fact}": True for fact in facts})
+    return type(name, (Arbitrary,), attributes | facts)
 
 
 class Whether(sp.Expr):
