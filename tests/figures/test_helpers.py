@@ -29,6 +29,15 @@ def test_boundaries_lie_where_the_best_two_scores_tie():
     assert set(drawn[:, 0].round(9)) == {-1, 2}
 
 
+def test_each_edge_between_three_classes_is_drawn_once():
+    grid, ax = Grid((-1, 1), (-1, 1), size=100), Figure().add_subplot()
+    x1, x2 = grid.points.T
+    grid.boundaries(ax, np.column_stack([x1, x2, 0 * x1]))  # two half axes and half a diagonal
+    pieces = [piece for lines in ax.collections for piece in lines.allsegs[0]]
+    length = sum(np.linalg.norm(np.diff(piece, axis=0), axis=1).sum() for piece in pieces)
+    assert length == pytest.approx(2 + np.sqrt(2), abs=0.06)
+
+
 def test_a_grid_refuses_values_that_are_not_its_own():
     grid, ax = Grid((0, 1), (0, 1), size=2), Figure().add_subplot()
     with pytest.raises(ValueError, match="4 points"):

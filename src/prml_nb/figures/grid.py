@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from . import colors
@@ -61,12 +62,9 @@ class Grid:
         """
         a = self._square(scores)
         options.setdefault("colors", [colors.ink])
-        if a.ndim == 2:
-            leads = [a]
-        else:  # the last class borders only on those before it
-            leads = [a[..., k] - np.delete(a, k, axis=-1).max(axis=-1) for k in range(a.shape[-1] - 1)]
+        leads = [a] if a.ndim == 2 else [_lead_over_later_classes(a, k) for k in range(a.shape[-1] - 1)]
         for lead in leads:
-            if lead.min() < 0 < lead.max():
+            if (lead < 0).any() and (lead > 0).any():
                 ax.contour(self.x1, self.x2, lead, [0], **options)
 
     def _square(self, values: ArrayLike) -> NDArray[np.float64]:
@@ -76,3 +74,11 @@ class Grid:
                 f"the grid has {len(self.points)} points, but the values have shape {array.shape}"
             )
         return array.reshape(self.size, self.size, *array.shape[1:])
+
+
+def _lead_over_later_classes(a: NDArray[np.float64], k: int) -> NDArray[np.float64]:
+    """Return class k's lead, masked along its edges with earlier classes: dashes drawn twice look solid."""
+    others = np.delete(a, k, axis=-1)
+    rival_is_later = others.argmax(axis=-1) >= k
+    near = sliding_window_view(np.pad(rival_is_later, 1), (3, 3)).any(axis=(2, 3))  # no gap where edges meet
+    return np.ma.masked_array(a[..., k] - others.max(axis=-1), ~near)
