@@ -25,9 +25,9 @@ def question(
     lines: int = 0,
     explanation: str = "",
 ) -> None:
-    """Show a box that marks the reader's answer. Raise unless `answer` is right and every slip is wrong.
+    """Show a box that marks the reader's answer. Raise unless `answer` is right.
 
-    All mathematics is typed as for `mark`, in plain text or LaTeX.
+    All mathematics is typed as for `mark`, in plain text or LaTeX. Building the page also checks the slips.
 
     Parameters
     ----------
@@ -63,7 +63,7 @@ def question(
         slips=dict(slips or {}),
         lines=lines,
     )
-    declared.verify()
+    declared.verify(slips=building_the_site())  # a reader need not wait for each slip to be refuted
     if building_the_site():
         display(HTML(question_form(declared, explanation)))
     else:

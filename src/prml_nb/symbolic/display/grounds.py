@@ -6,7 +6,7 @@ import sympy as sp
 
 from ..language.movement import moved_by
 from ..language.notation import ForAll, Renamed
-from ..language.parts import declared, declared_relation, families, free_parts, split
+from ..language.parts import declared, declared_relation, families, free_parts, parts_in, split
 from ..language.records import CounterExample, Definition, Hypothesis, Lemma, Variable
 from .printing import latex
 
@@ -20,7 +20,9 @@ MOST_SHOWN = 40  # values of a counter-example
 def hypotheses_in_words(hypotheses: Iterable[Hypothesis], step: sp.Basic) -> list[str]:
     """Return one phrase for each scope, such as "$a_k > 0$, $b_k > 0$ for all $k$"."""
     by_scope: dict[str, dict[str, None]] = {}
-    differentiated = {family for derivative in step.atoms(sp.Derivative) for family in moved_by(derivative)}
+    differentiated = {
+        family for derivative in parts_in(step, sp.Derivative) for family in moved_by(derivative)
+    }
     for h in hypotheses:
         if not sp.Tuple(h.lhs, h.rhs).has(Renamed):  # that is a copy of another, at other values
             is_the_point = h.relation == "==" and split(h.lhs)[0] in differentiated
@@ -122,11 +124,11 @@ def _declaration(part: sp.Expr, family: sp.Basic) -> str:
 def _ranges(whole: sp.Basic, variables: list[Variable]) -> Iterator[str]:
     """A size goes without saying where it is the size of a matrix, or a range runs from 1 to it."""
     by_range: dict[str, list[str]] = {}
-    ranges = [limit[1:] for total in whole.atoms(sp.Sum, sp.Product) for limit in total.limits]
+    ranges = [limit[1:] for total in parts_in(whole, sp.Sum, sp.Product) for limit in total.limits]
     ranges += [variable.limits for variable in variables if variable.limits]
-    ranges += [(index.lower, index.upper) for index in whole.atoms(sp.Idx)]
+    ranges += [(index.lower, index.upper) for index in parts_in(whole, sp.Idx)]
     evident = {upper for lower, upper in ranges if lower == 1}
-    evident |= {size for matrix in whole.atoms(sp.MatrixExpr) for size in matrix.shape}
+    evident |= {size for matrix in parts_in(whole, sp.MatrixExpr) for size in matrix.shape}
     for variable in variables:
         if {"even", "odd"} & declared(variable.symbol).keys() or (
             variable.kind == "index" and not variable.limits

@@ -1,11 +1,12 @@
 """Refuse a step in which two different things would print alike."""
 
 import re
+from functools import lru_cache
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from ..language.parts import NAMED, free_parts, split
+from ..language.parts import NAMED, free_parts, parts_in, split
 from .printing import latex
 
 
@@ -13,8 +14,8 @@ def refuse_lookalikes(*expressions: sp.Basic) -> None:
     """Raise if two names have one appearance, such as the symbol x_1 and an element of an array x."""
     whole = sp.Tuple(*expressions)
     parts = [part for part in free_parts(whole) if not isinstance(part, (sp.Idx, sp.Dummy))]
-    parts += [*whole.atoms(sp.Indexed), *whole.atoms(sp.NumberSymbol), *whole.atoms(sp.Identity)]
-    parts += [entry for entry in whole.atoms(MatrixElement) if isinstance(entry.parent, NAMED)]
+    parts += [*parts_in(whole, sp.Indexed), *parts_in(whole, sp.NumberSymbol), *parts_in(whole, sp.Identity)]
+    parts += [entry for entry in parts_in(whole, MatrixElement) if isinstance(entry.parent, NAMED)]
     parts += [sp.E] * whole.has(sp.exp)
     seen: dict[str, object] = {}
     for part in parts:
@@ -23,6 +24,7 @@ def refuse_lookalikes(*expressions: sp.Basic) -> None:
                 raise ValueError(f"two different things print as {appearance}; give one of them another name")
 
 
+@lru_cache(4096)
 def _appearances(part: sp.Basic) -> list[tuple[str, object]]:
     """Return how a part prints. For an array, also how the first element in a sum over it would."""
     if isinstance(part, sp.Identity):

@@ -6,7 +6,7 @@ from functools import cache
 import sympy as sp
 
 from ..language.budget import spend
-from ..language.parts import Unsupported
+from ..language.parts import Unsupported, subterms
 from ..language.relations import NEGATIVE, NONNEGATIVE, POSITIVE, REAL
 from .context import Context
 from .polynomials import coefficients
@@ -24,7 +24,6 @@ from .terms import (
     Summed,
     base_and_exponent,
     closed_parts,
-    subterms,
     symbols_in,
 )
 

@@ -7,6 +7,7 @@ may cancel what a term divides by, but must ask before it divides by anything ne
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import reduce
+from itertools import count
 from typing import Any
 
 import sympy as sp
@@ -46,6 +47,7 @@ from .terms import (
     arrays_in,
     closed_parts,
     complexity,
+    numbered,
     symbols_in,
 )
 
@@ -61,6 +63,7 @@ class Context:
         self.facts = Facts()
         self.ranges: dict[sp.Symbol, Range] = {}
         self.used: set = set()
+        self._numbers = count()  # branches share it
         self.forget()
 
     def forget(self) -> None:
@@ -95,6 +98,10 @@ class Context:
 
     # ---- Variables
 
+    def new(self, name: str, kind: Any = sp.Dummy, /, **facts: bool) -> sp.Symbol:
+        """Return a variable that is new to this proof. The next proof reuses it, and so sympy's caches."""
+        return numbered(kind, name, next(self._numbers), **facts)
+
     def fresh(self, over: Range) -> sp.Symbol:
         """Return a new variable that runs over a range. In an integral it stays strictly inside."""
         if over.kind is Averaged:
@@ -102,10 +109,10 @@ class Context:
         elif over.kind is Integrated:
             facts = {"real": True}
             if not self.sign(over.upper - over.lower) <= NONNEGATIVE:
-                return OpenVariable("x", real=True)  # the limits may be either way round
+                return self.new("x", OpenVariable, real=True)  # the limits may be either way round
         else:
             facts = {"integer": True} | ({"positive": True} if over.lower.is_positive else {})
-        variable = OpenVariable("i", **facts)
+        variable = self.new("i", OpenVariable, **facts)
         self.ranges[variable] = over
         return variable
 

@@ -9,13 +9,13 @@ from typing import Any
 import sympy as sp
 
 from ..language.budget import spend
+from ..language.parts import subterms
 from .terms import (
     Arbitrary,
     DeterminantOf,
     InverseEntry,
     arrays_in,
     in_order,
-    subterms,
     swappable,
     symbols_in,
 )

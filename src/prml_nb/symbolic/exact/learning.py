@@ -6,7 +6,7 @@ from dataclasses import replace
 import sympy as sp
 
 from ..language.notation import Group, common_shape
-from ..language.parts import Unsupported
+from ..language.parts import Unsupported, subterms
 from ..language.records import Hypothesis
 from ..language.relations import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs, times
 from .context import Context
@@ -25,7 +25,6 @@ from .terms import (
     closed_parts,
     complexity,
     in_order,
-    subterms,
     symbols_in,
 )
 from .translate import Translator

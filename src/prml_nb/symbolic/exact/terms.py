@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple
 import sympy as sp
 from sympy.core.assumptions import assumptions
 
-from ..language.parts import declared
+from ..language.parts import declared, subterms
 
 in_order = cmp_to_key(sp.Basic.compare)
 ALL_FACTS = tuple(assumptions(sp.S.One))  # "real", "positive" and the rest that sympy can be asked
@@ -31,6 +31,12 @@ class Distribution(sp.Symbol):
 
 class Nudge(sp.Dummy):
     """The small change in a variable from which a derivative is read."""
+
+
+@lru_cache(1 << 14)
+def numbered(kind: type[sp.Dummy], name: str, number: int, **facts: bool) -> sp.Symbol:
+    """Return a variable that differs from those with other numbers."""
+    return kind(name, dummy_index=number, **facts)
 
 
 class Arbitrary(sp.Function):
@@ -114,7 +120,7 @@ class Binding(sp.Expr):
 
     def at(self, *values: sp.Expr) -> sp.Expr:
         """Return the body with the bound variables set to values."""
-        return self.body.xreplace(dict(zip(self.variables, values, strict=True)))
+        return _renamed(self.body, self.variables, values)
 
     def _xreplace(self, rule: dict) -> tuple[sp.Expr, bool]:
         """Leave this binder's own variables alone, even if an outer binder uses the same names."""
@@ -126,6 +132,11 @@ class Binding(sp.Expr):
 
     def _eval_is_real(self) -> bool | None:
         return self.body.is_real or None
+
+
+@lru_cache(1 << 14)
+def _renamed(body: sp.Expr, old: tuple[sp.Expr, ...], new: tuple[sp.Expr, ...]) -> sp.Expr:
+    return body.xreplace(dict(zip(old, new, strict=True)))
 
 
 class Range(NamedTuple):
@@ -152,7 +163,7 @@ class Range(NamedTuple):
     def bind_standard(self, body: sp.Expr, variable: sp.Symbol) -> "Binder":
         """Bind the variable under the first standard name that the body does not use."""
         name = Placeholder(str(height(body) + 1), **variable.assumptions0)
-        return self.bind(body.xreplace({variable: name}), name)
+        return self.bind(_renamed(body, (variable,), (name,)), name)
 
 
 class Binder(Binding):
@@ -195,7 +206,7 @@ class Square(Binding):
     @staticmethod
     def standard(entry: sp.Expr, row: sp.Symbol, column: sp.Symbol, size: sp.Expr) -> "Square":
         names = [Placeholder(str(height(entry) + step), **row.assumptions0) for step in (1, 2)]
-        return Square(entry.xreplace({row: names[0], column: names[1]}), *names, size)
+        return Square(_renamed(entry, (row, column), tuple(names)), *names, size)
 
 
 class OfSquare(sp.Expr):
@@ -244,12 +255,6 @@ def symbols_in(term: sp.Basic) -> frozenset[sp.Symbol]:
 def height(term: sp.Basic) -> int:
     """Return the highest standard name in a term."""
     return int(term.name) if isinstance(term, Placeholder) else max(map(height, term.args), default=0)
-
-
-@lru_cache(1 << 16)
-def subterms(term: sp.Basic) -> tuple[sp.Basic, ...]:
-    """Return each distinct part of a term, outermost first."""
-    return tuple(dict.fromkeys([term, *(part for arg in term.args for part in subterms(arg))]))
 
 
 def closed_parts(term: sp.Expr, *kinds: type) -> Iterator[sp.Expr]:

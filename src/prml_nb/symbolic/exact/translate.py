@@ -90,8 +90,8 @@ class Translator(Entries):
             return self.context.fresh(Range(kind, *(self(end, scope) for end in variable.limits)))
         facts = {**declared(variable.symbol), **({} if variable.kind == "real" else {"integer": True})}
         if variable.kind != "size":
-            return sp.Dummy(variable.symbol.name, **facts)
-        size = sp.Dummy(
+            return self.context.new(variable.symbol.name, **facts)
+        size = self.context.new(
             variable.symbol.name, **facts | {"positive" if variable.lower else "nonnegative": True}
         )
         self.context.ranges[size] = Range(Summed, variable.lower, sp.oo)
@@ -123,7 +123,7 @@ class Translator(Entries):
 
     def _freed(self, symbol: sp.Symbol, name: str) -> sp.Symbol:
         """A free index keeps its name, so that the normal form can tell it from other indices."""
-        free = sp.Dummy(name, **symbol.assumptions0)
+        free = self.context.new(name, **symbol.assumptions0)
         if symbol in self.context.ranges:
             self.context.ranges[free] = self.context.ranges[symbol]
         return free
@@ -197,7 +197,7 @@ class Translator(Entries):
             function_at, variable_at = (at[0], sp.S.One), (at[1], sp.S.One)
         if not isinstance(variable, NAMED) or variable in self.claim.variables:
             raise Unsupported(f"cannot differentiate with respect to {variable}")
-        h = Nudge("h", real=True)
+        h = self.context.new("h", Nudge, real=True)
         nudged = self(function, self._moved(variable, variable_at, h, scope), function_at)
         return differentiate(nudged, h, self.context).xreplace({h: sp.S.Zero})
 

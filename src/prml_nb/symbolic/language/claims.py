@@ -10,7 +10,7 @@ from .definitions import Sorter
 from .hypotheses import read, statements
 from .movement import constrained_by, movements
 from .notation import common_shape
-from .parts import declared_relation, families, split
+from .parts import declared_relation, families, parts_in, split
 from .quantifiers import Quantifiers
 from .records import Definition, Dependence, Grounds, Hypothesis, Lemma, Variable, reach
 from .relations import APPROXIMATELY, RELATIONS, UP_TO_A_CONSTANT
@@ -115,7 +115,7 @@ class Claim:
             self.variables[variable.symbol] = variable
 
     def _refuse_wrong_arguments(self) -> None:
-        for call in self.whole.atoms(sp.Indexed, AppliedUndef):
+        for call in parts_in(self.whole, sp.Indexed, AppliedUndef):
             family, args = split(call)
             name = self.definitions[family].name if family in self.definitions else call
             if len(args) != (2 if name.is_Matrix else len(split(name)[1])):

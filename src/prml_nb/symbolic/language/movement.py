@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .notation import Expectation, Renamed
-from .parts import REPEATED, bound_by, declared, declared_relation, families, split
+from .parts import REPEATED, bound_by, declared, declared_relation, families, parts_in, split
 from .records import Definition, Lemma, reach
 
 
@@ -19,7 +19,7 @@ def movements(expr: sp.Basic, definitions: Iterable[Definition]) -> Iterator[tup
     definitions = list(definitions)
     reached = reach(families(expr), definitions)
     whole = sp.Tuple(expr, *(d.meaning for d in definitions if d.family in reached))
-    for operator in whole.atoms(sp.Derivative, *REPEATED, sp.Subs, sp.Limit, Expectation, Renamed):
+    for operator in parts_in(whole, sp.Derivative, *REPEATED, sp.Subs, sp.Limit, Expectation, Renamed):
         yield from ((operator, family) for family in moved_by(operator))
 
 

@@ -65,6 +65,17 @@ def bound_by(expr: sp.Basic) -> tuple[sp.Basic, ...]:
 
 
 @lru_cache(1 << 16)
+def subterms(expr: sp.Basic) -> tuple[sp.Basic, ...]:
+    """Return each distinct part of an expression, outermost first."""
+    return tuple(dict.fromkeys([expr, *(part for arg in expr.args for part in subterms(arg))]))
+
+
+def parts_in(expr: sp.Basic, *kinds: type) -> list[sp.Basic]:
+    """Return the parts of these kinds, free or bound. Unlike sympy's ``atoms``, this walks a tree once."""
+    return [part for part in subterms(expr) if isinstance(part, kinds)]
+
+
+@lru_cache(1 << 16)
 def free_parts(expr: sp.Basic) -> tuple[sp.Basic, ...]:
     """Return each x, w[n], f(x) and free index in expr, and the sizes that they mention."""
     return tuple(dict.fromkeys(_free_parts(expr)))

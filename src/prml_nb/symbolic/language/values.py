@@ -6,7 +6,7 @@ from fractions import Fraction
 import sympy as sp
 
 from .notation import Group, Matrices, shape
-from .parts import bound_by, families, spelling
+from .parts import bound_by, families, parts_in, spelling
 
 SIMPLE = 10**10  # a fraction p/q is simple if p q is less than this
 KINDS = [(sp.Symbol, sp.Idx), sp.IndexedBase, sp.MatrixSymbol, Matrices, sp.FunctionClass]
@@ -38,9 +38,9 @@ def _meant_by(number: sp.Float) -> sp.Rational:
 
 def refuse_misuse(whole: sp.Basic) -> None:
     """Raise if sympy has taken a matrix for a number, or a symbol for something that does not commute."""
-    if any(not symbol.is_commutative for symbol in whole.atoms(sp.Symbol)):
+    if any(not symbol.is_commutative for symbol in parts_in(whole, sp.Symbol)):
         raise ValueError("symbols are real numbers; for a matrix, use MatrixSymbol")
-    for part in whole.atoms(sp.MatMul, sp.Pow, sp.Function, sp.Product):
+    for part in parts_in(whole, sp.MatMul, sp.Pow, sp.Function, sp.Product):
         numbers = [arg for arg in part.args if not (isinstance(part, sp.MatMul) and arg.is_Matrix)]
         for arg in numbers:
             if shape(arg) not in ((), (1, 1)):
@@ -56,7 +56,7 @@ def refuse_namesakes(whole: sp.Basic, sides: sp.Basic) -> None:
     operators = [part for part in sp.preorder_traversal(whole) if bound_by(part)]
     in_sight = [
         {family for family in families(whole) if not isinstance(family, sp.Idx)} | families(sides),
-        whole.atoms(sp.MatrixSymbol),
+        parts_in(whole, sp.MatrixSymbol),
         *(families(operator, *bound_by(operator)) for operator in operators),
     ]
     for together in in_sight:

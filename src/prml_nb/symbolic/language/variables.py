@@ -7,19 +7,19 @@ from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .notation import Member
-from .parts import declared, free_parts, split
+from .parts import declared, free_parts, parts_in, split
 from .records import Variable
 
 
 def whole_variables(whole: sp.Basic) -> dict[sp.Basic, Variable]:
     """Return a record for each size and each index."""
-    limits = {limit for total in whole.atoms(sp.Sum, sp.Product) for limit in total.limits}
-    declared_indices = whole.atoms(sp.Idx)
+    limits = {limit for total in parts_in(whole, sp.Sum, sp.Product) for limit in total.limits}
+    declared_indices = parts_in(whole, sp.Idx)
     ends = [end for limit in limits for end in limit[1:]]
     ends += [
         end for index in declared_indices if index.upper is not None for end in (index.lower, index.upper)
     ]
-    ends += [size for matrix in whole.atoms(sp.MatrixExpr) if _is_basic(matrix) for size in matrix.shape]
+    ends += [size for matrix in parts_in(whole, sp.MatrixExpr) if _is_basic(matrix) for size in matrix.shape]
     found = {
         size: Variable(size, "size", sp.S(0 if _may_be_zero(size) else 1))
         for size in _counted(ends)
@@ -45,13 +45,13 @@ def _may_be_zero(size: sp.Symbol) -> bool:
 
 
 def _subscripts(whole: sp.Basic) -> Iterator[sp.Expr]:
-    for part in whole.atoms(sp.Indexed, Member):
+    for part in parts_in(whole, sp.Indexed, Member):
         yield from split(part)[1]
-    for part in whole.atoms(MatrixElement):
+    for part in parts_in(whole, MatrixElement):
         yield from part.args[1:]
-    for part in whole.atoms(sp.MatrixSlice):
+    for part in parts_in(whole, sp.MatrixSlice):
         yield from (part.rowslice[0], part.colslice[0])
-    for part in whole.atoms(AppliedUndef, sp.KroneckerDelta):
+    for part in parts_in(whole, AppliedUndef, sp.KroneckerDelta):
         yield from (arg for arg in part.args if arg.is_integer)
 
 

@@ -141,16 +141,16 @@ class Question:
         except Unreadable as error:
             return Feedback.of_error(error, text)
 
-    def verify(self) -> None:
+    def verify(self, *, slips: bool = True) -> None:
         """Raise ValueError unless the model answer is right, and each slip is wrong and gets its sentence."""
         try:
-            fault = next(self._faults(), "")
+            fault = next(self._faults(self.slips if slips else {}), "")
         except (Unreadable, NotAnAnswer) as error:
             fault = str(error)
         if fault:
             raise ValueError(f"question {self.key!r}: {fault}")
 
-    def _faults(self) -> Iterator[str]:
+    def _faults(self, slips: Mapping[str, str]) -> Iterator[str]:
         posed = self._posed
         if self.step:
             refuse_lone_formulas(posed.chains, str(self.step))
@@ -161,7 +161,7 @@ class Question:
         model = self.mark(self.answer)
         if model.status != "right":
             yield f"the answer {self.answer!r} is {model.status}: {model.message}"
-        for slip, sentence in self.slips.items():
+        for slip, sentence in slips.items():
             feedback = self.mark(slip)
             if (feedback.status, feedback.message) != ("wrong", sentence):
                 yield f"the slip {slip!r} is {feedback.status}, and is told: {feedback.message}"

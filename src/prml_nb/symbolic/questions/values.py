@@ -38,7 +38,8 @@ def mark_values(answer: Answer, model: str, slips: Mapping[str, str]) -> Feedbac
         verdicts = _by_way_of(posed.foreseen(model), answer) or verdicts
     if all(map(holds, verdicts)):
         return Feedback("right", "The checker proved it.", was_read)
-    slip = next((words for text, words in slips.items() if _are_equal(answer, posed.foreseen(text))), "")
+    like = next((text for text in slips if _are_equal(answer, posed.foreseen(text))), "")
+    slip = slips.get(like, "")
     fails = f"Here is a case in which {'the step then' if posed.steps else 'it'} fails."
     for verdict in verdicts:
         if verdict.counter_example:
@@ -46,7 +47,7 @@ def mark_values(answer: Answer, model: str, slips: Mapping[str, str]) -> Feedbac
                 f'<p class="prml-example">{as_html(counter_example_in_words(verdict.counter_example))}</p>'
             )
             return Feedback("wrong", slip or fails, was_read, example)
-    if slip and answer.text not in slips:  # verify has shown that the slip itself is wrong
+    if slip and _is_refuted(posed.foreseen(like)):  # what equals a wrong answer is wrong
         return Feedback("wrong", slip, was_read)
     note = next(verdict.note for verdict in verdicts if not holds(verdict))
     return Feedback("undecided", f"The checker cannot tell: {note}. Try a simpler form.", was_read)
@@ -88,6 +89,10 @@ def _verdicts(answer: Answer, values: list[sp.Expr]) -> list[Verdict]:
         return [judge.decide(answer.equates(unknown, value)) for unknown, value in pairs]
     settings = [_setting(unknown, value) for unknown, value in pairs]
     return [judge.decide(step, *settings) for step in posed.steps]
+
+
+def _is_refuted(answer: Answer) -> bool:
+    return any(verdict.status == "refuted" for verdict in _verdicts(answer, values_of(answer)))
 
 
 def _setting(unknown: sp.Expr, value: sp.Expr) -> sp.Eq:

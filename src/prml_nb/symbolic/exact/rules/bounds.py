@@ -6,7 +6,7 @@ from itertools import combinations
 
 import sympy as sp
 
-from ...language.parts import Unsupported
+from ...language.parts import Unsupported, subterms
 from ...language.relations import NONNEGATIVE, NONPOSITIVE, POSITIVE, REAL, ZERO, times
 from ..calculus import differentiate
 from ..context import Context
@@ -24,7 +24,6 @@ from ..terms import (
     arrays_in,
     base_and_exponent,
     closed_parts,
-    subterms,
     symbols_in,
 )
 
@@ -103,7 +102,7 @@ def _slope_between(
     function: sp.Expr, z: sp.Symbol, over: Range, order: int, context: Context
 ) -> sp.Expr | None:
     """Return a derivative at a general point between two ends, if the function is real and smooth there."""
-    t = OpenVariable("t", real=True)
+    t = context.new("t", OpenVariable, real=True)
     context.ranges[t] = over
     with suppress(Unsupported):
         slope = function.xreplace({z: t})

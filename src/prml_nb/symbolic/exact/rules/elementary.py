@@ -2,10 +2,11 @@
 
 import sympy as sp
 
+from ...language.parts import subterms
 from ...language.relations import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, REAL, RELATIONS, ZERO, Signs
 from ..context import Context
 from ..polynomials import Factors, multiply_out, open_brackets, product_of
-from ..terms import Whether, subterms
+from ..terms import Whether
 
 IN_SIMPLER_FUNCTIONS = {
     **dict.fromkeys([sp.sinh, sp.cosh, sp.tanh, sp.sin, sp.cos, sp.tan], sp.exp),

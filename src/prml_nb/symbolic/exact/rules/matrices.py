@@ -38,13 +38,16 @@ def standard_square(square: Square, context: Context) -> sp.Expr | None:
     if square in context.settled:
         return None
     i, j, entry = _opened(square, context)
-    on_diagonal = sp.Add(
-        *(t for t in sp.Add.make_args(context.normal(entry)) if delta(i, j) in sp.Mul.make_args(t))
-    )
-    entry = context.normal(entry - on_diagonal + delta(i, j) * on_diagonal.xreplace({j: i}))
-    standard = Square.standard(entry, i, j, context.normal(square.size))
+    on_diagonal = sp.Add(*(t for t in sp.Add.make_args(context.normal(entry)) if _has_delta(t, i, j)))
+    if on_diagonal != 0:
+        entry += delta(i, j) * on_diagonal.xreplace({j: i}) - on_diagonal
+    standard = Square.standard(context.normal(entry), i, j, context.normal(square.size))
     context.settled.add(standard)
     return standard
+
+
+def _has_delta(term: sp.Expr, i: sp.Symbol, j: sp.Symbol) -> bool:
+    return any(isinstance(factor, delta) and set(factor.args) == {i, j} for factor in sp.Mul.make_args(term))
 
 
 def _opened(square: Square, context: Context) -> tuple[sp.Symbol, sp.Symbol, sp.Expr]:
@@ -76,7 +79,7 @@ def small_matrix(term: OfSquare, context: Context) -> sp.Expr | None:
 def diagonal_matrix(term: OfSquare, context: Context) -> sp.Expr | None:
     """The inverse of a diagonal matrix has the reciprocals, and its determinant is the product."""
     i, j, entry = _opened(term.square, context)
-    if entry == 0 or not all(delta(i, j) in sp.Mul.make_args(part) for part in sp.Add.make_args(entry)):
+    if entry == 0 or not all(_has_delta(part, i, j) for part in sp.Add.make_args(entry)):
         return None
     diagonal = entry.xreplace({j: i})
     if isinstance(term, DeterminantOf):

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy.functions.combinatorial.numbers import stirling
 
+from ...language.parts import parts_in
 from ...language.relations import NONNEGATIVE, POSITIVE
 from ..context import Context
 from ..polynomials import coefficients
-from ..terms import Arbitrary, Summed, base_and_exponent, subterms, symbols_in
+from ..terms import Arbitrary, Summed, base_and_exponent, symbols_in
 
 HIGHEST_MOMENT = 8
 
@@ -39,12 +40,8 @@ def _falls(base: sp.Expr, slope: sp.Expr) -> bool:
     return bool(slope.is_Integer and slope < 0 and base != sp.E)
 
 
-def _arrays_in(total: Summed) -> Iterator[sp.Expr]:
-    return (part for part in subterms(total.body) if isinstance(part, Arbitrary))
-
-
 def _read(total: Summed, context: Context) -> Summand | None:
-    if any(total.variables[0] in symbols_in(array) for array in _arrays_in(total)):
+    if any(total.variables[0] in symbols_in(array) for array in parts_in(total.body, Arbitrary)):
         return None  # no formula sums an arbitrary array
     summand = Summand(r := context.fresh(total.range), 0, [], set())
     for factor in sp.Mul.make_args(total.at(r)):

@@ -9,7 +9,7 @@ from itertools import combinations
 import sympy as sp
 
 from ...language.budget import spend
-from ...language.parts import Unsupported
+from ...language.parts import Unsupported, subterms
 from ...language.relations import NONNEGATIVE, POSITIVE
 from ..context import Context
 from ..polynomials import multiply_out
@@ -29,7 +29,6 @@ from ..terms import (
     in_order,
     outline,
     separate,
-    subterms,
     symbols_in,
 )
 
