@@ -45,27 +45,36 @@ def grow(
 
 def summarise_numbers(t: FloatArray, w: FloatArray | None, level: Level) -> tuple[Regions, Pulls]:
     """Each region predicts the mean of its targets, and its impurity is their variance."""
-    t = t[level.rows]
-    weight, share, y = level.average(t, w)  # y_τ
-    residuals = t - y[level.node]
-    lost = level.sum(share * residuals)  # by rounding, if t has a large offset
-    residuals -= lost[level.node]
-    pull = share * residuals
-    variance = level.sum(pull * residuals)  # Q_τ / N_τ
-    # Give every region one scale, or a region of large targets would drown the next in the running sums.
-    pull /= (level.sum(np.abs(pull)) + np.abs(lost) + TINY)[level.node]
-    regions = Regions(weight, y + lost, level.varies(t), variance)
-    return regions, Pulls(level.by_row(pull), None if w is None else level.by_row(share))
+    t = t[level.rows]  # the targets, region by region
+    N, share, y = level.average(t, w)  # N_τ, each row's share of it, and the mean y_τ
+    y, residuals, scale = _without_rounding(t, y, share, level)  # the residuals are t_n - y_τ
+    variance = level.sum(share * residuals**2)  # Q_τ / N_τ
+    pulls = Pulls(level.by_row(share * residuals / scale), None if w is None else level.by_row(share))
+    return Regions(N, y, level.varies(t), variance), pulls
 
 
 def summarise_labels(t: FloatArray, K: int, w: FloatArray | None, level: Level) -> tuple[Regions, Pulls]:
     """Each region predicts the proportions p_τk of its classes, which are the means of one-of-K targets."""
     t = t[level.rows]
     one_of_K = t if K == 2 else t == np.arange(K)[:, None]  # of two classes, one tells all
-    weight, share, p = level.average(one_of_K, w)
-    pull = share * (one_of_K - p.take(level.node, axis=-1))
-    regions = Regions(weight, p, level.varies(t))
-    return regions, Pulls(level.by_row(pull), None if w is None else level.by_row(share), p)
+    N, share, p = level.average(one_of_K, w)
+    residuals = one_of_K - p.take(level.node, axis=-1)
+    pulls = Pulls(level.by_row(share * residuals), None if w is None else level.by_row(share), p)
+    return Regions(N, p, level.varies(t)), pulls
+
+
+def _without_rounding(
+    t: FloatArray, y: FloatArray, share: FloatArray, level: Level
+) -> tuple[FloatArray, ...]:
+    """Return the means y, the residuals and their scale, after a second pass that a large offset needs.
+
+    In the search's running sums, a region of large targets would drown the next, so each has its own scale.
+    """
+    residuals = t - y[level.node]
+    lost = level.sum(share * residuals)
+    residuals -= lost[level.node]
+    scale = level.sum(share * np.abs(residuals)) + np.abs(lost) + TINY
+    return y + lost, residuals, scale[level.node]
 
 
 def impurity(p: FloatArray, criterion: str) -> FloatArray:
