@@ -127,7 +127,7 @@ def test_any_right_form_is_right(question, text):
         (SIMPLIFY, "2(a + 1/(e^a + 1) + 1/(1 + exp(-a)))/2 + 0", "question again"),
         (SIMPLIFY, "a + 1/(e^a + 1) + e^a/(1 + e^a)", "question again"),
         (SIMPLIFY, "d/da (a + a^2/2)", "Work out the derivative"),
-        (WEIGHTS, "1/4, 3/4", "fails"),
+        (WEIGHTS, "1/4, 3/4", "step 2 is false"),
         (WEIGHTS, "3/4", "2 formulas"),
         (LENGTH, "exp(ln x) y^2", "fails"),
         (SQUARES, "2ab - a^2 - b^2 = -(a - b)^2 <= 0 <= 1", "Start from"),
@@ -165,6 +165,21 @@ def test_unreadable_text_gets_feedback_and_stays_text(text):
     feedback = ABSTAIN.mark(text)
     assert feedback.status == "unreadable"
     assert "<script" not in feedback._repr_html_() and 'class="math"' not in feedback._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("0.444", "This is close, but give the exact value."), ("1/2", "This is not the value.")],
+)
+def test_a_wrong_number_is_not_told_the_right_one(typed, message):
+    feedback = Question("gini", "", unknown="G", given="G := 2 (1/3) (2/3)", answer="4/9").mark(typed)
+    assert (feedback.status, feedback.message, feedback.details) == ("wrong", message, "")
+
+
+def test_a_digit_after_a_greek_letter_is_its_subscript():
+    assert BIAS.read("μ1 - μ2") == BIAS.read("mu_1 - mu_2")
+    assert BIAS.read("Σ1^-1 μ1") == BIAS.read(r"\Sigma_1^{-1} \mu_1")
+    assert ABSTAIN.read(r"\frac\pi2") == ABSTAIN.read("pi/2")
 
 
 def test_read_gives_the_latex_without_a_verdict():

@@ -117,14 +117,20 @@ def exercise(number, text):
 
 def test_a_declaration_stands_once_in_each_exercise_and_again_in_a_result():
     def block(*phrases, kind=""):
-        items = ", ".join(f'<span class="prml-declared">{phrase}</span>' for phrase in phrases)
+        about = {"a": "a", "a2": "a", "b": "b", "c": "c", "size": ""}
+        items = ", ".join(f'<span class="prml-declared" data-about="{about[p]}">{p}</span>' for p in phrases)
         return f'<div class="prml-steps {kind}"><div class="prml-foot">Here {items}.</div></div>'
 
-    blocks = block("a"), block("a"), block("b", "a", "c"), block("a", "b", kind="prml-result")
+    blocks = (
+        block("a", "a2"),
+        block("a2", "size"),
+        block("b", "a", "c"),
+        block("a", "size", kind="prml-result"),
+    )
     lesson = page("a.html", "Lesson", *blocks, exercise("4.1", block("a")))
     drop_repeated_declarations(lesson)
     feet = [foot.text for foot in lesson.soup.select(".prml-foot")]
-    assert feet == ["Here a.", "Here b, c.", "Here a, b.", "Here a."]
+    assert feet == ["Here a.", "Here b, c.", "Here a, size.", "Here a."]
 
 
 def book():

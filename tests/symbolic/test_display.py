@@ -207,7 +207,7 @@ def conditions(block):
 def test_a_box_keeps_the_conditions_of_its_middle_lines():
     L, f = Symbol("L"), Function("f")
     through_a_sum = derive(L, step(Sum(1, (Symbol("r"), 1, L)), "Count."), step(0, "Count.", relation=">"))
-    assert conditions(result(through_a_sum)) == r"Here $L = 1, 2, \dots$."
+    assert conditions(result(through_a_sum)) == r"Here $L \ge 1$ (whole)."
     through_a_name = derive(z, step(z * (z - 1) * f(z - 1), "Expand.", define(f(x), 1 / x)))
     assert conditions(result(through_a_name)) == r"Given $z - 1 \ne 0$."
     assert conditions(check(A * Group(A.I), Identity(N))) == r"Given $\mathbf{A}$ invertible."
@@ -251,3 +251,9 @@ def test_a_constant_is_checked():
     assert check((x - z) ** 2, x**2 - 2 * x * z, relation="+const", wrt=[x, z]).status == "refuted"
     assert check(exp(x + z), exp(x), relation="propto", wrt=x).status == "proved"
     assert check(exp(x * z), exp(x), relation="propto", wrt=x).status == "refuted"
+
+
+def test_a_box_does_not_call_a_definition_proved():
+    risk = Symbol("risk")
+    chain = derive(risk, step(Rational(1, 4), "Add."), given=define(risk, Group(100, 100) / 800))
+    assert re.findall(r'data-status="(\w+)"', result(chain)._repr_html_().split("</style>")[1]) == ["defined"]

@@ -346,6 +346,9 @@ case("inverse in a trace", Derivative(Trace(A.I * B), A), -(A.I * B * A.I).T, -A
 case("sum of inverses", (A.I + B.I).I, A * (A + B).I * B, A + B)
 case("eigenvalue", A.I * u, u / lam, lam * u, [Eq(A * u, lam * u)])
 case("Gram", quad(u, Phi.T * Phi), 0, Scalar(u.T * u), [], ">=")
+for name, rate in {"Student's t": b + (x - mu) ** 2 / 2, "rate": b + Sum((xs[n] - mu) ** 2, n)}.items():
+    integral = Integral(tau ** (a - 1) * exp(-tau * rate), (tau, 0, oo))
+    case(name, integral, gamma(a) / rate**a, gamma(a) / rate)
 
 
 @pytest.mark.parametrize("name", CASES)

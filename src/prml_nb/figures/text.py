@@ -81,8 +81,10 @@ def typeset(text: str, has_math: bool) -> Line:
             x += formula.width
             ascent, descent = max(ascent, formula.ascent), max(descent, formula.descent)
         else:
-            svg += f'<text x="{x:.0f}">{escape(run)}</text>'
-            x += sum(_helvetica_widths().get(ord(letter), 584) for letter in run) * EM / 1000
+            width = sum(_helvetica_widths().get(ord(letter), 584) for letter in run) * EM / 1000
+            fitted = f' textLength="{width:.0f}"' * has_math  # or a wider typeface would run into a formula
+            svg += f'<text x="{x:.0f}"{fitted}>{escape(run)}</text>'
+            x += width
     return Line(svg, x, ascent, descent)
 
 

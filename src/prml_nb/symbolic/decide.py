@@ -133,7 +133,7 @@ def _with_standing(claim: Claim, theorem: Theorem, used: list[Statement]) -> Dec
     return Decision(
         claim,
         "assumed",
-        kernel.assume(claim, source.reason or note) if is_exact else theorem,
+        kernel.assume(claim, source.reason or f"{note.capitalize()}.") if is_exact else theorem,
         used,
         note=note,
     )

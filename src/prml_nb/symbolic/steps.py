@@ -49,6 +49,7 @@ class Line:
     reason: str = ""
     tag: str = ""
     continues: bool = False  # its left side is the right side of the line above
+    is_definition: bool = False  # a result that only repeats one, and is not to be called proved
 
     def row(self) -> Row:
         content = self.content
@@ -67,13 +68,12 @@ class Line:
 
     def _row_of_result(self, theorem: Theorem) -> Row:
         grounds = theorem.grounds
-        status = (
-            "approximate"
-            if theorem.relation == APPROXIMATELY
-            else "assumed"
-            if grounds.assumed_steps
-            else "proved"
-        )
+        if theorem.relation == APPROXIMATELY:
+            status = "approximate"
+        elif grounds.assumed_steps:
+            status = "assumed"
+        else:
+            status = "defined" if self.is_definition else "proved"
         return Row(
             theorem.lhs,
             theorem.relation,
@@ -349,7 +349,8 @@ def result(*chains: Derivation | Verdict | Statement) -> Derivation:
         if isinstance(chain.lines[0].content, Statement):  # a definition that the result needs
             lines += chain.lines
         else:
-            lines.append(Line(theorem := chain._theorem(), tag=chain.lines[-1].tag))
+            theorem, is_definition = chain._theorem(), chain.statuses == ["defined"]
+            lines.append(Line(theorem, tag=chain.lines[-1].tag, is_definition=is_definition))
             _refuse_two_meanings([theorem])
     premises = [line.content for line in lines if isinstance(line.content, Statement)]
     names = [line.content.grounds.names for line in lines if isinstance(line.content, Theorem)]

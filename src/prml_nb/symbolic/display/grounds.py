@@ -25,7 +25,8 @@ def hypotheses_in_words(hypotheses: Iterable[Hypothesis], step: sp.Basic) -> lis
     }
     for h in hypotheses:
         if not sp.Tuple(h.lhs, h.rhs).has(Renamed):  # that is a copy of another, at other values
-            is_the_point = h.relation == "==" and split(h.lhs)[0] in differentiated
+            is_equation = h.source is not None and isinstance(unquantified(h.source.formula), sp.Eq)
+            is_the_point = is_equation and split(h.lhs)[0] in differentiated
             by_scope.setdefault(_scope(h) + " (put in after differentiating)" * is_the_point, {})[
                 _formula(h)
             ] = None
@@ -39,6 +40,8 @@ def _formula(h: Hypothesis) -> str:
         return "that the derivative may be taken under the integral, sum or expectation"
     if h.relation in ("invertible", "defined"):
         return f"${latex(h.lhs)}$ {h.relation}"
+    if h.relation == "!=" and isinstance(h.lhs, sp.Determinant):
+        return f"${latex(h.lhs.arg)}$ invertible"
     if h.relation == "raised to":
         return rf"${latex(h.lhs)} \ne 0$"
     return f"${latex(h.lhs)} {SYMBOLS[h.relation]} {latex(h.rhs)}$"
@@ -100,16 +103,21 @@ def definition_in_words(definition: Definition) -> str:
     return f"${latex(definition.name)} = {latex(definition.meaning)}${scope}"
 
 
-def declarations(formulas: list[sp.Basic], variables: Iterable[Variable]) -> list[str]:
-    """Return what was declared of the names, which proofs rely on and the formulas do not show."""
+def declarations(formulas: list[sp.Basic], variables: Iterable[Variable]) -> dict[str, str]:
+    """Return what was declared of the names, which proofs rely on and the formulas do not show.
+
+    Each phrase comes with what it is about, or with "" if it is the usual thing to say of a size or an index.
+    """
     whole, variables = sp.Tuple(*formulas), list(variables)
     known = {variable.symbol for variable in variables}
     found = {}
     for part in free_parts(whole):
         family = split(part)[0]
-        if family not in known and not isinstance(part, sp.Idx) and family not in found:
-            found[family] = _declaration(part, family)
-    return list(dict.fromkeys([*filter(None, found.values()), *_ranges(whole, variables)]))
+        if family not in known and not isinstance(part, sp.Idx) and (phrase := _declaration(part, family)):
+            known.add(family)
+            is_size = part.is_Symbol and part.is_integer and part.is_positive and part.name[0].isupper()
+            found[phrase] = "" if is_size else f"{family.name} {sorted(declared(family))}"
+    return found | dict(_ranges(whole, variables))
 
 
 def _declaration(part: sp.Expr, family: sp.Basic) -> str:
@@ -121,22 +129,27 @@ def _declaration(part: sp.Expr, family: sp.Basic) -> str:
     return f"${latex(part)}$ is {words.strip(' ()')}" if kind else ""
 
 
-def _ranges(whole: sp.Basic, variables: list[Variable]) -> Iterator[str]:
+def _ranges(whole: sp.Basic, variables: list[Variable]) -> Iterator[tuple[str, str]]:
     """A size goes without saying where it is the size of a matrix, or a range runs from 1 to it."""
-    by_range: dict[str, list[str]] = {}
     ranges = [limit[1:] for total in parts_in(whole, sp.Sum, sp.Product) for limit in total.limits]
     ranges += [variable.limits for variable in variables if variable.limits]
     ranges += [(index.lower, index.upper) for index in parts_in(whole, sp.Idx)]
     evident = {upper for lower, upper in ranges if lower == 1}
     evident |= {size for matrix in parts_in(whole, sp.MatrixExpr) for size in matrix.shape}
+    by_range: dict[tuple[str, bool], list[str]] = {}
     for variable in variables:
-        if {"even", "odd"} & declared(variable.symbol).keys() or (
-            variable.kind == "index" and not variable.limits
-        ):
-            yield _declaration(variable.symbol, variable.symbol) or f"${latex(variable.symbol)}$ is whole"
-        if variable.limits or (variable.kind == "size" and variable.symbol not in evident):
-            by_range.setdefault(_values(variable), []).append(latex(variable.symbol))
-    yield from (f"${', '.join(dict.fromkeys(names))} = {values}$" for values, names in by_range.items())
+        symbol, is_open = variable.symbol, variable.kind == "index" and not variable.limits
+        if is_open or {"even", "odd"} & declared(symbol).keys():
+            phrase = _declaration(symbol, symbol) or f"${latex(symbol)}$ is whole"
+            yield phrase, phrase
+        is_usual = variable.lower == 1 and (not variable.limits or variable.upper.is_Symbol)
+        if variable.limits:
+            by_range.setdefault((f"= {_values(variable)}$", is_usual), []).append(latex(symbol))
+        elif variable.kind == "size" and symbol not in evident:
+            by_range.setdefault((rf"\ge {variable.lower}$ (whole)", is_usual), []).append(latex(symbol))
+    for (values, is_usual), names in by_range.items():
+        phrase = f"${', '.join(dict.fromkeys(names))} {values}"
+        yield phrase, "" if is_usual else phrase
 
 
 def counter_example_in_words(example: CounterExample, remedy: tuple[sp.Expr, ...] = ()) -> str:

@@ -69,8 +69,11 @@ def render(rows: list[Row], boxed: bool) -> str:
     body = "".join(
         _row(row, above, boxed, spelled_out) for row, above in zip(rows, [None, *rows], strict=False)
     )
-    declared = dict.fromkeys(phrase for row in rows if row.is_step for phrase in _declarations(row))
-    items = ", ".join(f'<span class="prml-declared">{as_html(phrase)}</span>' for phrase in declared)
+    declared = {phrase: about for row in rows if row.is_step for phrase, about in _declarations(row).items()}
+    items = ", ".join(
+        f'<span class="prml-declared" data-about="{escape(about)}">{as_html(phrase)}</span>'
+        for phrase, about in declared.items()
+    )
     foot = f'<div class="prml-foot">Here {items}.</div>' if declared else ""
     broad = any(_length(latex(row.lhs)) > 8 for row in rows if row.is_step)
     classes = "prml-steps" + " prml-result" * boxed + " prml-broad" * broad
@@ -131,7 +134,7 @@ def _given(row: Row, above: Row | None, spelled_out: set[Definition]) -> str:
         sentences.append("Same hypotheses." if repeated else f"Given {'; '.join(hypotheses)}.")
     if new := [definition for definition in row.unseen if definition not in spelled_out]:
         spelled_out.update(new)
-        sentences.append(f"With {'; '.join(map(definition_in_words, new))}.")
+        sentences.append(f"By definition, {'; '.join(map(definition_in_words, new))}.")
     text = as_html(" ".join(sentences))
     tags = sorted({d.source.tag for d in row.uses if d.source.tag and d not in row.unseen})
     if tags and row.status == "proved":
@@ -144,7 +147,7 @@ def _name(variable: sp.Basic) -> str:
     return latex(sp.Symbol(variable.name) if isinstance(variable, sp.IndexedBase) else variable)
 
 
-def _declarations(row: Row) -> list[str]:
+def _declarations(row: Row) -> dict[str, str]:
     grounds = row.grounds
     formulas = list(row.sides)
     hidden = [
@@ -166,7 +169,7 @@ def _all_conditions(row: Row) -> str:
         )
     parts = (
         ("Given", "; ", hypotheses_in_words(row.grounds.needs, row.sides)),
-        ("Here", ", ", _declarations(row)),
+        ("Here", ", ", list(_declarations(row))),
     )
     return " ".join(f"{opening} {comma.join(phrases)}." for opening, comma, phrases in parts if phrases)
 

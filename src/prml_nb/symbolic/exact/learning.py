@@ -145,6 +145,18 @@ def learn_sign(fact: Fact, context: Context) -> None:
                 learn_inverse(replace(fact, subject=base.square), context)
 
 
+def learn_squares(term: sp.Expr, context: Context) -> None:
+    """Note each square and sum of squares, which multiplying out would hide from the rate of an integral."""
+    for part in closed_parts(term, sp.Pow, Summed):
+        before, context.used = context.used, set()
+        with suppress(Unsupported):
+            is_visible = context.has_value(part) and context.sign(part) == NONNEGATIVE
+            if is_visible and (subject := context.normal(part)).is_Add:
+                _add(context.facts.signs, Fact(frozenset(), (), subject, NONNEGATIVE), context)
+                context.forget()
+        context.used = before
+
+
 def learn_inverse(fact: Fact, context: Context) -> None:
     """Add M M⁻¹ = I and M⁻¹ M = I for a Square M that has an inverse."""
     square: Square = fact.subject

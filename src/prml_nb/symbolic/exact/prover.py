@@ -15,9 +15,9 @@ from ..language.relations import NEGATIVE, NONNEGATIVE, RELATIONS, times
 from .calculus import INTERCHANGE
 from .context import Context
 from .goals import Goal
-from .learning import gap_of, learn, refresh_signs
+from .learning import gap_of, learn, learn_squares, refresh_signs
 from .rules import LAST_RESORT, REDUCTIONS, REWRITES, SPLITS
-from .terms import complexity
+from .terms import Integrated, complexity
 from .translate import Translator
 
 DEEPEST = 4  # reductions, one inside another
@@ -91,6 +91,8 @@ class Prover:
         goal = Goal(lhs - rhs, RELATIONS[relation], self.context)
         if relation in ("<", "<="):
             goal = goal.of(rhs - lhs, times(goal.allowed, NEGATIVE))
+        if goal.typed.has(Integrated):
+            learn_squares(goal.typed, self.context)
         if self._shows(goal, 0):
             return True
         if not depth:

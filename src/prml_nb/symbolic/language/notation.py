@@ -209,6 +209,8 @@ class ForAll(Boolean):
     """
 
     def __new__(cls, variables: sp.Symbol | list[sp.Symbol], hypothesis: sp.Basic) -> "ForAll":
+        if not isinstance(hypothesis, (sp.Basic, bool)):
+            raise TypeError("ForAll takes one equation or inequality; a chain holds for all it was shown for")
         listed = variables if isinstance(variables, (list, tuple, sp.Tuple)) else [variables]
         if not all(isinstance(variable, (sp.Symbol, sp.Idx)) for variable in listed):
             raise TypeError(f"ForAll takes a symbol or a list of symbols, not {variables!r}")

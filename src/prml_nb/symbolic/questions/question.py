@@ -95,14 +95,11 @@ class Question:
         """Return the prompt, and under it the hypotheses and the steps as they will be checked."""
         given = [hypothesis_latex(hypothesis) for hypothesis in self._posed.given]
         steps = [as_latex([chain]) for chain in self._posed.chains]
-        parts = [
-            f'<p class="prml-task">{words} {", ".join(map(_displayed, formulas))}.</p>'
-            for words, formulas in (
-                ("Given", given),
-                ("Show that" if self.lines else "Make this true:", steps),
-            )
-            if formulas
-        ]
+        sentences = [f"Given {', '.join(map(_displayed, given))}."] if given else []
+        for number, step in enumerate(steps):
+            words = "Show that" if self.lines else "And this:" if number else "Make this true:"
+            sentences.append(f"{words} {_displayed(step)}.")
+        parts = [f'<p class="prml-task">{sentence}</p>' for sentence in sentences]
         return f'<p class="prml-prompt">{as_html(self.prompt)}</p>{"".join(parts)}'
 
     def names_html(self) -> str:

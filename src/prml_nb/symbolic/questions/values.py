@@ -9,6 +9,7 @@ from ...prose import as_html
 from ..display.grounds import counter_example_in_words
 from ..display.printing import latex
 from ..language.notation import Expectation, Group, shape
+from ..language.records import CounterExample
 from ..marking import Judge
 from ..reading import Given, Unreadable
 from ..reading.contents import family, free_indices, names_in
@@ -40,17 +41,29 @@ def mark_values(answer: Answer, model: str, slips: Mapping[str, str]) -> Feedbac
         return Feedback("right", "The checker proved it.", was_read)
     like = next((text for text in slips if _are_equal(answer, posed.foreseen(text))), "")
     slip = slips.get(like, "")
-    fails = f"Here is a case in which {'the step then' if posed.steps else 'it'} fails."
-    for verdict in verdicts:
+    for position, verdict in enumerate(verdicts):
         if verdict.counter_example:
-            example = (
-                f'<p class="prml-example">{as_html(counter_example_in_words(verdict.counter_example))}</p>'
-            )
+            which = f"{'step' if posed.steps else 'answer'} {position + 1}" if verdicts[1:] else ""
+            fails, example = _failure(verdict.counter_example, bool(posed.steps), which)
             return Feedback("wrong", slip or fails, was_read, example)
     if slip and _is_refuted(posed.foreseen(like)):  # what equals a wrong answer is wrong
         return Feedback("wrong", slip, was_read)
     note = next(verdict.note for verdict in verdicts if not holds(verdict))
     return Feedback("undecided", f"The checker cannot tell: {note}. Try a simpler form.", was_read)
+
+
+def _failure(example: CounterExample, has_steps: bool, which: str) -> tuple[str, str]:
+    """Return a sentence on how an answer fails, and the HTML of the counter-example."""
+    subject = which or ("the step" if has_steps else "it")
+    details = f'<p class="prml-example">{as_html(counter_example_in_words(example))}</p>'
+    if example.values:
+        return f"Here is a case in which {subject}{' then' * has_steps} fails.", details
+    if has_steps:
+        return f"With this, {subject} is false.", details
+    # The unknown is a plain number, so the two sides would give it away.
+    is_close = not shape(example.lhs) and abs(example.lhs - example.rhs) < abs(example.lhs) / 100
+    how = "close, but give the exact value" if is_close else "not the value"
+    return f"{(which or 'this').capitalize()} is {how}.", ""
 
 
 def values_of(answer: Answer) -> list[sp.Expr]:
@@ -150,7 +163,9 @@ def _refuse_other_names(answer: Answer, values: list[sp.Expr]) -> None:
 def _refuse_misfit(unknown: sp.Expr, value: sp.Expr) -> None:
     # t = t_n would say that all the t_n are equal, and many a step would then hold.
     for index in sp.ordered(free_indices(value) - free_indices(unknown)):
-        raise NotAnAnswer(f"The index ${latex(index)}$ is left over. Is a sum missing?")
+        asked = ", ".join(map(latex, sp.ordered(free_indices(unknown))))
+        hint = f"Is a sum missing, or did you mean ${asked}$?" if asked else "Is a sum missing?"
+        raise NotAnAnswer(f"The index ${latex(index)}$ is left over. {hint}")
     if (shape(unknown) or (1, 1)) != (shape(value) or (1, 1)) and value != 0:
         raise NotAnAnswer(f"${latex(unknown)}$ is {_described(unknown)}, but this is {_described(value)}.")
     if plain(value).has(sp.nan, sp.zoo, sp.oo, -sp.oo) and not value.has(sp.Integral, sp.Sum, sp.Limit):

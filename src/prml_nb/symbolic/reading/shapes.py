@@ -258,10 +258,10 @@ class Shapes:
             return base.parts[0], ()
         if shape:
             whole = exponent.parts[0] if exponent.kind == "minus" else exponent
-            if _kind(shape) != "matrix" or not (whole.kind == "number" and whole.text.isdigit()):
-                raise Misfit(
-                    node.place, "a matrix has whole powers, and a vector none; write x^T x or ||x||^2"
-                )
+            if _kind(shape) != "matrix":
+                raise Misfit(node.place, "a vector has no powers; its squared length is x^T x or ||x||^2")
+            if not (whole.kind == "number" and whole.text.isdigit()):
+                raise Misfit(node.place, "the power of a matrix must be a whole number, such as 2 or -1")
             self.sizes.fit(shape[0], shape[1], node.place)
         return replace(node, parts=(base, exponent)), shape
 

@@ -109,7 +109,10 @@ class Scanner:
         if self.sees(r"[A-Za-z]"):
             return self.word()
         if self.sees(r"[ΣΠ]"):
-            return self.token("CAPITAL " + {"Σ": r"\Sigma", "Π": r"\Pi"}[self.take(".")])
+            return (
+                self.token("CAPITAL " + {"Σ": r"\Sigma", "Π": r"\Pi"}[self.take(".")])
+                + self.trailing_digits()
+            )
         if command := self.take(r"\\[A-Za-z]+"):
             return self.command(command[1:])
         if self.take(r"\^(\\prime|\{\\prime\})"):
@@ -164,11 +167,16 @@ class Scanner:
         if accent := self.take(ACCENT_AFTER).lstrip("_"):
             star = accent == "star"
             tokens = tokens + self.label("SUP ^", r"\star") if star else self.accented(accent, tokens)
-        if self.sees(r"\d+(?![\d.])") and piece != "e":  # x1 is x_1
-            return tokens + self.token("SUB") + self.token("NUMBER " + self.take(r"\d+"))
+        if piece != "e" and (subscript := self.trailing_digits()):
+            return tokens + subscript
         if piece != "E" and self.sees(r"\[(\d+|[i-n]([-+]\d)?)(, ?(\d+|[i-n]))*\]"):  # so is x[1]
             return tokens + self.token("SUB") + self.braced(self.argument(brackets="["))
         return tokens
+
+    def trailing_digits(self) -> list[Node]:
+        """x1 is x_1, and μ1 is μ_1."""
+        digits = "" if self.in_subscript else self.take(r"\d+(?![\d.])")
+        return self.token("SUB") + self.token(f"NUMBER {digits}") if digits else []
 
     def refuse_prose(self, word: str) -> None:
         pieces = PIECE.findall(re.sub(ACCENT_AFTER, "", word))
@@ -223,6 +231,8 @@ class Scanner:
             return self.token("RELATION !=")
         if meaning := SIGNS.get("\\" + name) or PIECES.get(name):
             tokens = self.token(meaning)
+            if tokens[0].kind == "NAME" and self.take(r"\{\}"):  # as a Greek letter in Unicode ends
+                return tokens + self.trailing_digits()
             self.take(r" (?=[A-Za-z])" if tokens[0].kind != "NAME" else "")
             return tokens
         unknown = rf"this command is not known; write a name of your own as \mathrm{{{name[:20]}}}"
