@@ -329,3 +329,13 @@ def test_many_narrow_components_are_all_found(name, K, D, gate):
     t = rng.normal((Phi * W[rng.choice(K, len(Phi), p=shares)]).sum(axis=1), 0.05)
     found = fit_mixture(Phi, t, components=K, gate=gate).W
     assert np.abs(found[:, None] - W).max(axis=2).min(axis=0).max() < 0.1
+
+
+def test_twenty_short_segments_are_fitted_as_well_as_from_the_truth():
+    rng = np.random.default_rng(110)
+    z, centres = rng.integers(20, size=1000), rng.uniform(-5, 5, 20)
+    Phi, slopes = design(centres[z] + rng.uniform(-0.5, 0.5, 1000)), np.tan(rng.uniform(-1.4, 1.4, 20))
+    W = np.column_stack([rng.uniform(-10, 10, 20) - slopes * centres, slopes])
+    t = (Phi * W[z]).sum(axis=1) + rng.normal(0, 0.05, 1000)
+    from_truth = fit_mixture(Phi, t, components=20, start={"W": W})
+    assert fit_mixture(Phi, t, components=20).log_likelihood > from_truth.log_likelihood - 2

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .arrays import FloatArray
+from .arrays import FloatArray, IntArray
 from .em import Problem, Run, Theta, em
 from .experts import ConstantGate, LinearExperts, squared_errors
 from .logspace import normalise
@@ -19,9 +19,11 @@ def best_trial(problem: Problem, restarts: int, seed: int, max_iter: int, tol: f
     rng = np.random.default_rng(seed)
     kinds = [(from_clusters, from_samples)[trial % 2] for trial in range(restarts)]
     if isinstance(problem.blank.experts, LinearExperts) and problem.K > 1:
-        peels = math.ceil(restarts / 5) if len(problem.Z) <= MOST_COLUMNS else 0
-        moves = restarts if problem.K > 2 and isinstance(problem.blank.gate, ConstantGate) else 0
-        kinds += [from_peeling] * peels + [from_move] * moves
+        can_peel = len(problem.Z) <= MOST_COLUMNS
+        can_move = problem.K > 2 and isinstance(problem.blank.gate, ConstantGate)
+        kinds += [from_peeling] * math.ceil(restarts / 5) if can_peel else []
+        kinds += [from_move] * restarts if can_move else []
+        kinds += [from_peeling_again] * restarts * (problem.K // 6) if can_peel and can_move else []
 
     best = Run([problem.blank], [-np.inf])
     for kind in progress(kinds, "EM restart"):
@@ -62,9 +64,7 @@ def from_move(problem: Problem, best_W: FloatArray, rng: np.random.Generator) ->
     """Move a line that is little needed to rows that the others fit badly. This finds small components."""
     Z, T, (R, N) = problem.Z, problem.T, problem.Z.shape
     W, errors = best_W.copy(), squared_errors(best_W, Z, T)
-    nearest, next_nearest = np.sort(errors, axis=0)[:2]
-    loss_without = np.bincount(errors.argmin(axis=0), next_nearest - nearest, problem.K)
-    k = np.argmin(loss_without * rng.exponential(size=problem.K) ** 2)
+    k = _least_needed(errors, rng)[0]
     odds = np.delete(errors, k, axis=0).min(axis=0) ** 2 + 1e-100
     gamma = np.full((1, N), 1e-3 / N)
     gamma[0, rng.choice(N, R, replace=False, p=odds / odds.sum())] = 1
@@ -75,3 +75,19 @@ def from_move(problem: Problem, best_W: FloatArray, rng: np.random.Generator) ->
 def from_peeling(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
     """Find the lines one at a time. This finds narrow components, which random starts would lie across."""
     return problem.start_at(peel_lines(best_W, problem.Z, problem.T, rng))
+
+
+def from_peeling_again(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
+    """Peel a few little-needed lines afresh, from the rows that the rest leave. This finds short ones."""
+    W, errors = best_W.copy(), squared_errors(best_W, problem.Z, problem.T)
+    loose = _least_needed(errors, rng)[: rng.integers(1, 5)]
+    left_over = np.delete(errors, loose, axis=0).min(axis=0) > 4**2 * np.median(errors.min(axis=0))
+    W[loose] = peel_lines(W[loose], problem.Z[:, left_over], problem.T[:, left_over], rng)
+    return problem.start_at(W)
+
+
+def _least_needed(errors: FloatArray, rng: np.random.Generator) -> IntArray:
+    """Order the lines, with some randomness, by how much worse their rows would be fitted without them."""
+    nearest, next_nearest = np.sort(errors, axis=0)[:2]
+    loss_without = np.bincount(errors.argmin(axis=0), next_nearest - nearest, len(errors))
+    return np.argsort(loss_without * rng.exponential(size=len(errors)) ** 2)
