@@ -176,6 +176,11 @@ def test_a_wrong_number_is_not_told_the_right_one(typed, message):
     assert (feedback.status, feedback.message, feedback.details) == ("wrong", message, "")
 
 
+def test_a_standard_function_does_not_answer_a_question_about_itself():
+    probit = Question("erf", "", unknown=r"\Phi(a)", names="a", answer="(1 + erf(a/sqrt(2)))/2")
+    assert [probit.mark(text).status for text in ("1 - Phi(-a)", "erfc(-a/sqrt 2)/2")] == ["wrong", "right"]
+
+
 def test_a_digit_after_a_greek_letter_is_its_subscript():
     assert BIAS.read("μ1 - μ2") == BIAS.read("mu_1 - mu_2")
     assert BIAS.read("Σ1^-1 μ1") == BIAS.read(r"\Sigma_1^{-1} \mu_1")

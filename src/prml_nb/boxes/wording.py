@@ -6,7 +6,7 @@ from ..prose import as_html
 from ..symbolic.questions import Question
 
 SPELLING = (
-    "Plain text or LaTeX: <code>a_k^2/2</code>, <code>ln(p/q)</code>, <code>sum_n x_n</code>, "
+    "Plain text or LaTeX: <code>a_k^2/2</code>, <code>ln(1 + x)</code>, <code>sum_n x_n</code>, "
     r"<code>\frac{1}{\beta}</code>."
 )
 LINES = "Give each step a line that starts with its relation, such as <code>=</code> or <code>&lt;=</code>."

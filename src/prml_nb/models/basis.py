@@ -98,5 +98,4 @@ def blocks(N: int, width: int) -> list[slice]:
 
 def rounding_error(v: FloatArray, Z: FloatArray, t: FloatArray) -> float:
     """Return the size below which a residual t - v Z cannot be told from zero."""
-    sizes = (np.abs(t[..., rows]) + np.abs(v) @ np.abs(Z[:, rows]) for rows in blocks(Z.shape[1], len(Z)))
-    return 4 * EPSILON * max(float(size.max()) for size in sizes)
+    return 4 * EPSILON * float((np.abs(t) + np.abs(v) @ np.abs(Z)).max())

@@ -5,10 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import FloatArray
-from .basis import BLOCK_SIZE, blocks
+from .basis import BLOCK_SIZE
 from .families import Family
-
-SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + |a|
 
 
 class Error(NamedTuple):
@@ -31,14 +29,6 @@ class Error(NamedTuple):
             return E, gradient, H
         pull = self.penalty @ w.ravel()
         return E + 0.5 * float(w.ravel() @ pull), gradient + pull, H + self.penalty
-
-    def is_settled(self, w: FloatArray, step: FloatArray) -> bool:
-        """Say whether the step leaves every activation all but unchanged."""
-        for rows in blocks(self.Z.shape[1], len(self.Z)):
-            change = np.abs(step @ self.Z[:, rows])
-            if change.max() > SETTLED and (change > SETTLED * (1 + np.abs(w @ self.Z[:, rows]))).any():
-                return False
-        return True
 
 
 def _summed(family: Family, w: FloatArray, Z: FloatArray, targets: FloatArray) -> tuple:

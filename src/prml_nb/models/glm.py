@@ -11,7 +11,7 @@ from scipy.special import expit, gammaln, ndtr
 
 from . import families
 from .arrays import FloatArray
-from .basis import Basis, blocks, choose_basis, rounding_error
+from .basis import Basis, choose_basis, rounding_error
 from .errors import Error
 from .inputs import Columns, Data, read_data
 from .newton import (
@@ -86,7 +86,7 @@ class GLMState(Result):
             raise ValueError(f"family={self.family!r} has no classes: use predict for the mean of t")
         # Neither is found as one minus the other, which would lose its digits when it is small.
         a = self.decision_function(Phi)
-        if len(a) < 1000:
+        if len(a) < 1000 or a.max() > 700:  # beyond that, the odds overflow
             f = (ndtr if self.family == "probit" else expit)(np.array([-a, a])).T
         else:
             f = (_normal_tails if self.family == "probit" else _sigmoid_tails)(a).T
@@ -199,12 +199,11 @@ def fit_glm(
     return GLM(**vars(history[-1]), history=history, converged=descent.status == "converged", ending=ending)
 
 
-@np.errstate(over="ignore", invalid="ignore")
 def _sigmoid_tails(a: FloatArray) -> FloatArray:
     """Return sigma(-a) and sigma(a) with one exponential. It overwrites a."""
     f, odds = np.empty((2, len(a))), np.exp(a, out=a)
-    np.reciprocal(np.add(odds, 1.0, out=f[0]), out=f[0])
-    np.fmin(np.multiply(odds, f[0], out=a), 1.0, out=f[1])  # infinite odds give NaN, and fmin makes that one
+    np.divide(1.0, np.add(odds, 1.0, out=f[0]), out=f[0])
+    np.multiply(odds, f[0], out=f[1])
     return f
 
 
@@ -215,11 +214,6 @@ def _normal_tails(a: FloatArray) -> FloatArray:
     return np.abs(f, out=f)
 
 
-def _gram(Z: FloatArray, weights: FloatArray) -> FloatArray:
-    parts = [(weights[rows] * Z[:, rows]) @ Z[:, rows].T for rows in blocks(len(weights), len(Z))]
-    return sum(parts[1:], parts[0])
-
-
 def _fit_numbers(basis: Basis, data: Data, penalty: FloatArray | None) -> Descent:
     """The error is quadratic, so one Newton step from zero solves the normal equations.
 
@@ -228,7 +222,7 @@ def _fit_numbers(basis: Basis, data: Data, penalty: FloatArray | None) -> Descen
     Z, weights, total = basis.Z, data.weights, total_of(data.weights)
     unit = float(np.abs(data.t).max()) or 1.0  # the squares of extreme targets would overflow
     t = data.t / unit
-    H = _gram(Z, weights) if np.count_nonzero(weights != 1.0) else basis.gram
+    H = (weights * Z) @ Z.T if np.count_nonzero(weights != 1.0) else basis.gram
     H = H if penalty is None else H + penalty
     w, is_definite = solve(H, Z.dot(weights * t))
     misfit = Z.dot(weights * (t - w.dot(Z)))  # solving again recovers the digits that H loses to rounding
@@ -255,7 +249,7 @@ def _fit_counts(Z: FloatArray, data: Data, penalty: FloatArray | None) -> Descen
     rows = np.s_[:: 1 + len(data.t) // LONG_TABLE * 4]
     z, y = Z[:, rows].copy(), data.t[rows] + 0.5
     weights = data.weights[rows] * y
-    H = _gram(z, weights) + (0 if penalty is None else penalty)
+    H = (weights * z) @ z.T + (0 if penalty is None else penalty)
     start = first_guess(error, solve(H, z @ (weights * np.log(y)))[0][None], data.weights)
     start /= max(1, (start @ Z).max() / np.log(10 * data.t.max() + 10))  # no mean far above every count
     return newton(error, start)

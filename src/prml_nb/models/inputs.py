@@ -51,7 +51,7 @@ class Columns:
         """Return W X^T for new inputs X, and weights W of shape (width,) or (K, width)."""
         if type(X) is np.ndarray and X.dtype == float and X.shape[1:] == (self.width,) and len(X):
             # Checking X would cost as much as the product. A NaN or an infinity in X spoils the product too.
-            a = _long_product(X, W) if W.ndim == 1 and len(X) > 10_000 else W @ X.T
+            a = _long_product(X, W) if W.ndim == 1 and len(X) > 10_000 else W.dot(X.T)
             if math.isfinite(np.vdot(a, a)) and np.count_nonzero(W[-1] if W.ndim == 2 else W) == self.width:
                 return a
         return W @ self.read(X).T

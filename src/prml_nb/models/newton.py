@@ -15,6 +15,7 @@ MAX_WEIGHTS = 5000
 MAX_CLASSES = 1000
 LONG_TABLE = 20_000
 FLAT = 1e-10  # fall in the error that a step promises, for each unit of weight
+SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + |a|
 
 
 class Descent(NamedTuple):
@@ -40,7 +41,7 @@ def newton(error: Error, w: FloatArray, *, patient: bool = True) -> Descent:
         step, is_definite = solve(H, gradient)  # H⁻¹ ∇E
         fall = 0.5 * float(gradient.dot(step))  # if E were quadratic
         step, is_flat = step.reshape(w.shape), fall <= FLAT * error.size
-        if is_flat and is_definite and error.is_settled(w, step):  # the last step needs no check
+        if is_flat and is_definite and _settles(step, w, error.Z):  # the last step needs no check
             return Descent([*path, w - step], [*errors, E - fall], "converged")
         lower = _downhill(error, w, step, E)  # w - H⁻¹ ∇E (4.92), or a part of that step
         if lower is None:
@@ -51,6 +52,12 @@ def newton(error: Error, w: FloatArray, *, patient: bool = True) -> Descent:
         if is_flat and not (patient and is_definite):
             break
     return Descent(path, errors, "diverged" if is_flat or not is_definite else "unfinished")
+
+
+def _settles(step: FloatArray, w: FloatArray, Z: FloatArray) -> bool:
+    """Say whether the step leaves every activation all but unchanged."""
+    change = np.abs(step.dot(Z))
+    return change.max() <= SETTLED or (change <= SETTLED * (1 + np.abs(w.dot(Z)))).all()
 
 
 def _downhill(error: Error, w: FloatArray, step: FloatArray, E: float) -> tuple | None:
@@ -73,11 +80,15 @@ def solve(H: FloatArray, gradient: FloatArray) -> tuple[FloatArray, bool]:
     diagonal, damped = H.diagonal(), H
     for exponent in range(-10, 20):
         factor, step, failed = dposv(damped, gradient)
-        pivots = zip(factor.diagonal().tolist(), diagonal.tolist(), strict=True)
-        if not failed and all([root * root > 1e-11 * entry + 1e-290 for root, entry in pivots]):
+        if not failed and all(map(_is_safe, factor.diagonal().tolist(), diagonal.tolist())):
             return step, damped is H
         damped = H + np.diag(10.0**exponent * np.where(abs(diagonal) > 1e-270, abs(diagonal), 1))
     return np.zeros_like(gradient), False
+
+
+def _is_safe(pivot: float, entry: float) -> bool:
+    """Say whether a Cholesky pivot is more than what rounding leaves of its diagonal entry."""
+    return pivot * pivot > 1e-11 * entry + 1e-290
 
 
 def first_guess(error: Error, w: FloatArray, weights: FloatArray) -> FloatArray:

@@ -187,6 +187,8 @@ def _refuse_unworked(value: sp.Expr, model: sp.Expr) -> None:
 
 def _is_a_copy(value: sp.Expr, unknown: sp.Expr, model: sp.Expr, given: list[Given]) -> bool:
     """A copy holds what was asked, or its definition; or it has their names, and is as long."""
+    if unknown.is_Function and value.has(unknown.func) and not model.has(unknown.func):  # 1 - Φ(-a) for Φ(a)
+        return True
     meanings = [g.formula.rhs for g in given if g.defines and family(g.formula.lhs) == family(unknown)]
     typed, usual = form(value), form(model)
     for asked in map(form, [unknown, *meanings]):
