@@ -44,7 +44,8 @@ class Table:
         if value is None or isinstance(value, str):
             return as_html(value or "")
         if isinstance(value, Estimate):
-            return f"{self._decimal(value.mean)} ±&nbsp;{value.error:.1g}"
+            error = np.format_float_positional(value.error, precision=1, fractional=False, trim="-")
+            return f"{self._decimal(value.mean)} ±&nbsp;{error}"
         if np.ndim(value) > 0:
             array = np.asarray(value, dtype=float)
             if array.size > MOST_ENTRIES:

@@ -8,10 +8,12 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from typing import Any
 
 import mpmath
 from mpmath.ctx_iv import MPIntervalContext
+from mpmath.libmp import fnan, mpf_sign
 
 from ..language.relations import NOT_REAL, Signs
 
@@ -31,7 +33,12 @@ class Unsuitable(Exception):
 
 
 def _interval(x: Number) -> Any:
-    return x.interval if isinstance(x, Enclosure) else iv.mpf(x.numerator) / x.denominator
+    return x.interval if isinstance(x, Enclosure) else _around(x.numerator, x.denominator)
+
+
+@lru_cache(4096)
+def _around(numerator: int, denominator: int) -> Any:
+    return iv.mpf(numerator) / denominator
 
 
 def _arithmetic(operation: Callable, reflected: bool = False) -> Callable:
@@ -73,12 +80,22 @@ class Enclosure:
     def is_complex(self) -> bool:
         return isinstance(self.interval, iv.mpc)
 
-    @property
+    @cached_property
     def middle(self) -> Any:
         real, imaginary = (mp.mpf(part.mid._mpi_[0]) for part in (self.interval.real, self.interval.imag))
         return mp.mpc(real, imaginary) if imaginary else real
 
-    @property
+    @cached_property
+    def signs(self) -> Signs:
+        if self.is_complex and 0 not in self.interval.imag:
+            return Signs({NOT_REAL})
+        if fnan in (ends := self.interval.real._mpi_):
+            raise Unsuitable
+        low, high = map(mpf_sign, ends)
+        possible = {-1: low < 0, 0: low <= 0 <= high, 1: high > 0, NOT_REAL: self.is_complex}
+        return Signs(sign for sign, is_possible in possible.items() if is_possible)
+
+    @cached_property
     def is_narrow(self) -> bool:
         return bool(self.interval.real.delta + self.interval.imag.delta < NARROW * (1 + abs(self.middle)))
 
@@ -91,11 +108,7 @@ def between(lower: Number, upper: Number) -> Enclosure:
 def signs(x: Number) -> Signs:
     """Return the signs that a number may have. An estimate near zero may have any."""
     if isinstance(x, Enclosure):
-        if 0 not in x.interval.imag:
-            return Signs({NOT_REAL})
-        real = x.interval.real
-        possible = {-1: real.a < 0, 0: 0 in real, 1: real.b > 0, NOT_REAL: x.is_complex}
-        return Signs(sign for sign, is_possible in possible.items() if is_possible)
+        return x.signs
     if isinstance(x, float) and math.isnan(x):
         raise Unsuitable
     return Signs({(x > 0) - (x < 0)})

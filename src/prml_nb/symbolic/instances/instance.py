@@ -119,11 +119,7 @@ class Instance(InNumbers):
         name = Part(family, "slope", orders) if orders else family
         if (name, args) not in self.values:  # points that cannot be told apart get one value, as they may
             for known, at in self.values:
-                if (
-                    known == name
-                    and len(at) == len(args)
-                    and all(0 in signs(a - b) for a, b in zip(at, args, strict=True))
-                ):
+                if len(at) == len(args) and all(map(_may_coincide, at, args)) and known == name:
                     return self.read((name, at))
         return self.read((name, args))
 
@@ -192,6 +188,10 @@ class Instance(InNumbers):
         if variable := self.claim.variables.get(family):
             return as_declared(family, value) and (variable.kind != "size" or value >= variable.lower)
         return as_declared(family, value)
+
+
+def _may_coincide(a: Number, b: Number) -> bool:
+    return 0 in signs(a - b) if isinstance(a, Enclosure) or isinstance(b, Enclosure) else a == b
 
 
 def as_declared(family: sp.Basic, value: Number) -> bool:

@@ -69,6 +69,8 @@ class WrittenOut:
 
     def __call__(self, expr: sp.Basic, scope: Scope) -> Value:
         spend()
+        if isinstance(expr, sp.Rational):
+            return self.apply(expr, [])
         if isinstance(expr, (*NAMED, sp.Idx)):
             return self._named(expr, scope)
         if isinstance(expr, (sp.MatrixExpr, sp.MatrixBase)):
