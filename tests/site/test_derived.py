@@ -13,6 +13,7 @@ from prml_nb.site.derived.numbers import link_numbers
 from prml_nb.site.derived.pages import Page
 from prml_nb.site.derived.problems import fold_solutions
 from prml_nb.site.derived.search import search_index
+from prml_nb.site.derived.theorems import box_theorems
 from prml_nb.site.jupyter import for_jupyter
 
 
@@ -131,6 +132,15 @@ def test_a_declaration_stands_once_in_each_exercise_and_again_in_a_result():
     drop_repeated_declarations(lesson)
     feet = [foot.text for foot in lesson.soup.select(".prml-foot")]
     assert feet == ["Here a.", "Here b, c.", "Here a, size.", "Here a."]
+
+
+def test_a_box_takes_in_the_theorem_above_it_and_no_other_prose():
+    box = '<div class="cell"><div class="prml-steps prml-result"><div>formula</div></div></div>'
+    bold, plain = "<p><strong>Theorem.</strong> More.</p>", "<p>Not <strong>this</strong>.</p>"
+    lesson = page("a.html", "Lesson", plain, bold, box, plain, box, bold, "<ol><li>Step.</li></ol>", box)
+    box_theorems(lesson)
+    boxed = [box.text for box in lesson.soup.select(".prml-result")]
+    assert boxed == ["Theorem. More.formula", "formula", "Theorem. More.Step.formula"]
 
 
 def book():

@@ -16,6 +16,7 @@ from .numbers import link_numbers
 from .pages import Page
 from .problems import fold_solutions
 from .search import search_index
+from .theorems import box_theorems
 
 
 def finish_pages(app: Sphinx, error: Exception | None) -> None:
@@ -33,6 +34,7 @@ def finish_pages(app: Sphinx, error: Exception | None) -> None:
     link_numbers(pages)
     fill_listings(pages)
     for page, path in zip(pages, paths.values(), strict=True):
+        box_theorems(page)
         fold_solutions(page)
         path.write_text(str(page.soup), "utf-8")
 

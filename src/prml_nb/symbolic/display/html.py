@@ -69,7 +69,7 @@ def render(rows: list[Row], boxed: bool) -> str:
     body = "".join(
         _row(row, above, boxed, spelled_out) for row, above in zip(rows, [None, *rows], strict=False)
     )
-    declared = {phrase: about for row in rows if row.is_step for phrase, about in _declarations(row).items()}
+    declared = _declarations(*(row for row in rows if row.is_step))
     items = ", ".join(
         f'<span class="prml-declared" data-about="{escape(about)}">{as_html(phrase)}</span>'
         for phrase, about in declared.items()
@@ -116,6 +116,8 @@ def _display(tex: str) -> str:
 def _label(row: Row, boxed: bool) -> str:
     if boxed and row.status == "assumed" and row.is_step:
         return "rests on an assumed step"
+    if boxed and row.status == "approximate" and row.reason:  # the reason is that of the assumed step
+        return "approximation, and rests on an assumed step"
     if row.status == "proved" and row.rests_on_assumption:
         return "proved from an assumption"
     return LABELS.get(row.status, row.status)
@@ -147,16 +149,17 @@ def _name(variable: sp.Basic) -> str:
     return latex(sp.Symbol(variable.name) if isinstance(variable, sp.IndexedBase) else variable)
 
 
-def _declarations(row: Row) -> dict[str, str]:
-    grounds = row.grounds
-    formulas = list(row.sides)
-    hidden = [
-        *grounds.needs,
-        *grounds.assumed_steps,
-        *(definition.as_equation() for definition in grounds.names),
-    ]
-    formulas += [ForAll([v.symbol for v in h.every], sp.Tuple(h.lhs, h.rhs)) for h in hidden]
-    return declarations(formulas, grounds.variables)
+def _declarations(*rows: Row) -> dict[str, str]:
+    formulas: list[sp.Basic] = []
+    for row in rows:
+        grounds = row.grounds
+        names = [definition.as_equation() for definition in grounds.names]
+        hidden = [*grounds.needs, *grounds.assumed_steps, *names]
+        formulas += [
+            *row.sides,
+            *(ForAll([v.symbol for v in h.every], sp.Tuple(h.lhs, h.rhs)) for h in hidden),
+        ]
+    return declarations(formulas, dict.fromkeys(v for row in rows for v in row.grounds.variables))
 
 
 def _all_conditions(row: Row) -> str:
