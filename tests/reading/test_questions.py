@@ -181,6 +181,15 @@ def test_a_standard_function_does_not_answer_a_question_about_itself():
     assert [probit.mark(text).status for text in ("1 - Phi(-a)", "erfc(-a/sqrt 2)/2")] == ["wrong", "right"]
 
 
+def test_a_missing_underscore_is_named_or_made_good():
+    mean = Question("m", "", unknown="m", given=r"m := \sum_k p_k y_k + p_j", names="p_k, y_k", answer="0")
+    feedback = mean.mark("pj")
+    assert feedback.status == "unreadable" and feedback.message.startswith(
+        "$p$ needs a subscript, as in $p_{k}$"
+    )
+    assert mean.read("sumk p_k y_k") == mean.read("sum_k p_k y_k")
+
+
 def test_a_digit_after_a_greek_letter_is_its_subscript():
     assert BIAS.read("μ1 - μ2") == BIAS.read("mu_1 - mu_2")
     assert BIAS.read("Σ1^-1 μ1") == BIAS.read(r"\Sigma_1^{-1} \mu_1")

@@ -12,6 +12,14 @@ HEADINGS = {"right": "Right", "wrong": "Not yet", "undecided": "Undecided", "unr
 class NotAnAnswer(Exception):
     """The text can be read, but does not do what the question asks. The message is for the reader."""
 
+    status = "wrong"
+
+
+class Mistyped(NotAnAnswer):
+    """The text may well mean the right answer, so it is not called wrong."""
+
+    status = "unreadable"
+
 
 @dataclass(frozen=True)
 class Feedback:

@@ -134,7 +134,7 @@ class Question:
                 return mark_derivation(answer, self.lines, self.slips)
             return mark_values(answer, self.answer, self.slips)
         except NotAnAnswer as reason:
-            return Feedback("wrong", str(reason), was_read)
+            return Feedback(reason.status, str(reason), was_read)
         except Unreadable as error:
             return Feedback.of_error(error, text)
 

@@ -15,7 +15,7 @@ from ..reading import Given, Unreadable
 from ..reading.contents import family, free_indices, names_in
 from ..reading.forms import form, length, plain
 from ..verdicts import Verdict
-from .feedback import Feedback, NotAnAnswer
+from .feedback import Feedback, Mistyped, NotAnAnswer
 from .posed import Answer, chains_in, holds
 
 UNWORKED = {
@@ -153,11 +153,16 @@ def _bearing_on(formulas: list[sp.Expr], given: list[Given]) -> list[Given]:
 def _refuse_other_names(answer: Answer, values: list[sp.Expr]) -> None:
     allowed, asked = names_in(*answer.posed.names), names_in(*answer.posed.unknowns)
     for name, use in names_in(*values).items():
-        if name not in allowed:
-            what = (
-                "is what you are asked about" if name in asked else "is not among the names that you may use"
-            )
-            raise NotAnAnswer(f"${latex(use)}$ {what}. Write the answer without it.")
+        if name in allowed:
+            continue
+        typed, offered = latex(use), list(map(latex, allowed.values()))
+        if name in asked:
+            raise NotAnAnswer(f"${typed}$ is what you are asked about. Write the answer without it.")
+        if meant := next((each for each in offered if each.startswith(f"{typed}_")), ""):
+            raise Mistyped(f"${typed}$ needs a subscript, as in ${meant}$. Type an underscore before it.")
+        if "'" in typed:
+            raise Mistyped(f"${typed}$ is read as a name of its own. A transpose is typed ^T.")
+        raise NotAnAnswer(f"${typed}$ is not among the names that you may use. Write the answer without it.")
 
 
 def _refuse_misfit(unknown: sp.Expr, value: sp.Expr) -> None:

@@ -154,6 +154,10 @@ class Scanner:
             self.word_ends = self.at
             if word.lower() in KEYWORDS and not self.sees(r"[_^]"):
                 return self.token(KEYWORDS[word.lower()])
+            if re.fullmatch(f"(sum|prod)[{INDEX_LETTERS}]", word) and self.sees(r" "):  # sumk for sum_k
+                return (
+                    self.token(OPERATORS[word[:-1]]) + self.token("SUB") + self.braced(self.letters(word[-1]))
+                )
             if word in ACCENTS and word != "dot":
                 return self.accented(ACCENTS[word], self.argument(brackets="({"))
             if self.in_text and len(word) > 1 and word not in PIECES:
