@@ -80,9 +80,6 @@ class Calls:
                 for name, bracket in list(_uses(relation.parts[0]))[:1]:
                     self.parameters[head(name)] = bracket
 
-    def is_defined(self, name: Node) -> bool:
-        return head(name) in self.parameters
-
     def meaning(self, factor: Node, bracket: Node) -> str:
         """Return "call", "product", or the standard function that a name before a bracket is."""
         name = base_of(factor)
