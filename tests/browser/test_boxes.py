@@ -25,6 +25,7 @@ class Box:
     def __init__(self, page):
         self.form = page.locator("form.prml-box").first
         self.field = self.form.get_by_role("textbox")
+        self.reply = self.form.locator(".prml-reply")
         self.status = self.form.get_by_role("status")
         self.tick = self.form.get_by_text("Solved")
 
@@ -39,7 +40,8 @@ class Box:
         expect(self.form).to_have_attribute("data-verdict", verdict, timeout=PATIENCE)
 
     def expect_words(self, words):
-        expect(self.status).to_contain_text(words, timeout=PATIENCE)
+        expect(self.reply).to_contain_text(words, timeout=PATIENCE)
+        expect(self.status).to_contain_text(words)
 
 
 def test_answers_are_marked_and_survive_a_reload(visit):
@@ -52,7 +54,7 @@ def test_answers_are_marked_and_survive_a_reload(visit):
     expect(box.form.locator(".prml-preview mjx-container")).to_be_visible(timeout=PATIENCE)
     box.field.press("Enter")
     box.expect_verdict("wrong")
-    expect(box.status.locator("mjx-container").first).to_be_visible()
+    expect(box.reply.locator("mjx-container").first).to_be_visible()
     box.submit("y_k (1 -")
     box.expect_verdict("unreadable")
     expect(box.tick).to_be_hidden()
@@ -66,6 +68,20 @@ def test_answers_are_marked_and_survive_a_reload(visit):
     tab.page.reload()
     expect(box.field).to_have_value(RIGHT)
     expect(box.tick).to_be_visible()
+
+
+def test_a_screen_reader_is_given_the_question_and_the_verdict_in_words(visit):
+    box = Box(visit("book/ch14/ex06_adaboost_coefficient").page)
+    expect(box.field).to_have_accessible_name("Your answer: capital E equals")
+    description = "sum from n equals 1 to capital N of w sub n.* You may use capital W, ε, α"
+    expect(box.field).to_have_accessible_description(re.compile(description))
+    box.submit("W / (1 + e^(2 alpha))")
+    box.expect_verdict("wrong")
+    expect(box.status).to_contain_text(re.compile("fraction capital W, over .*e super 2 α, end super"))
+    assert box.status.locator("*").count() == 0  # Orca speaks each element of a live region, in any order
+    expect(box.field).to_be_focused()
+    box.field.fill("W")
+    expect(box.status).to_be_empty()
 
 
 def test_version_1_of_the_stored_format_opens_and_unknown_fields_are_kept(visit):
@@ -167,7 +183,7 @@ def test_typed_text_stays_text(visit):
     ]:
         box.submit(text)
         box.expect_verdict(re.compile("."))
-        assert box.status.locator("img, a, [href]").count() == 0, text
+        assert box.form.locator("img, a, [href]").count() == 0, text
     assert tab.errors == []
 
 

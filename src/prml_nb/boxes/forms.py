@@ -14,14 +14,14 @@ BUTTONS = (
 )
 VERDICT = (
     '<label class="prml-loading" hidden>Loading the checker <progress></progress></label>'
-    '<div class="prml-reply" role="status"></div>'
+    '<div class="prml-reply"></div><div class="prml-spoken" role="status"></div>'
     '<noscript><p class="prml-notice">Marking needs JavaScript.</p></noscript>'
 )
 
 
 def question_form(question: Question, explanation: str) -> str:
     key = escape(question.key)
-    field = f'{FIELD} aria-label="Your answer" aria-describedby="{key}-statement {key}-help"'
+    field = f'{FIELD} aria-label="Your answer" aria-describedby="{key}-description"'
     if question.lines:
         entry = f'<textarea {field} rows="4"></textarea>'
     else:
@@ -30,9 +30,10 @@ def question_form(question: Question, explanation: str) -> str:
     return (
         f'<form class="prml-box" data-key="{key}" data-question="{escape(question.to_json())}">'
         '<span class="prml-solved" hidden>✓ Solved</span>'
-        f'<div class="prml-statement" id="{key}-statement">{question.statement_html()}</div>'
+        f'<div class="prml-statement">{question.statement_html()}</div>'
         f'<div class="prml-entry">{entry}{BUTTONS}</div>'
-        f'<div class="prml-help" id="{key}-help">{question_help(question)}</div>'
+        f'<div class="prml-help">{question_help(question)}</div>'
+        f'<pre class="prml-description" id="{key}-description" hidden></pre>'  # boxes.js fills it
         f'<div class="prml-preview"></div>{VERDICT}{folded_answer(question, explanation)}</form>'
     )
 
