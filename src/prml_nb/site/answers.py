@@ -57,6 +57,7 @@ def add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], 
     }
     app.add_js_file(f"{FOLDER}/checker.js", loading_method="defer")
     app.add_js_file(f"{FOLDER}/saved.js", loading_method="defer")
+    app.add_js_file(f"{FOLDER}/speech.js", loading_method="defer")
     attributes: dict[str, Any] = {"data-settings": json.dumps(settings)}
     app.add_js_file(f"{FOLDER}/boxes.js", loading_method="defer", **attributes)
 
