@@ -49,6 +49,7 @@ def summarise_numbers(t: FloatArray, w: FloatArray | None, level: Level) -> tupl
     N, share, y = level.average(t, w)  # N_τ, each row's share of it, and the mean y_τ
     y, residuals, scale = _without_rounding(t, y, share, level)  # the residuals are t_n - y_τ
     variance = level.sum(share * residuals**2)  # Q_τ / N_τ
+    # A good cut parts the positive residuals from the negative, so they are all that the search needs.
     pulls = Pulls(level.by_row(share * residuals / scale), None if w is None else level.by_row(share))
     return Regions(N, y, level.varies(t), variance), pulls
 

@@ -197,6 +197,9 @@ class Context:
         """Return the signs that a term can take, from its shape, its variables' ranges and the facts."""
         if term.is_Rational:
             return POSITIVE if term.p > 0 else NEGATIVE if term.p else ZERO
+        if term.is_Mul and term.args[0].is_Rational:  # or facts could lead from x to 2 x, 4 x and on for ever
+            number, rest = term.as_two_terms()
+            return times(self.sign(number), self.sign(rest))
         return self.remembered(self._signs, term, self._find_sign, ANY)
 
     def is_nonzero(self, term: sp.Expr) -> bool:
