@@ -226,6 +226,14 @@ def test_a_very_rare_or_very_light_class(criterion, labels):
     assert tree.nodes[0].threshold == 69.5
 
 
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("n", [3, 300_001, 700_003, 900_007])
+def test_a_tie_between_the_two_ends_of_a_long_table(criterion, n):
+    x = np.arange(n)
+    t = np.isin(x, [0, n - 1])
+    assert fit_tree(x, t, criterion=criterion, max_depth=1).nodes[0].threshold == 0.5
+
+
 def test_trees_of_one_leaf():
     assert fit_tree([7], [3], criterion="squared").predict([0]) == 3
     assert fit_tree([7, 7, 7], [0, 1, 1]).predict([0]) == 1

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import FloatArray, check_same_rows
+from .gains import NOISE
 from .inputs import Columns, read_data
 from .labels import read_known_labels
 from .levels import BLOCK
@@ -16,7 +17,7 @@ from .logspace import normalise
 from .options import check_choice, check_integer, check_number
 from .progress import progress
 from .results import Result, describe
-from .splits import NOISE, TIE, TINY, unit_of
+from .splits import TIE, TINY, unit_of
 from .stumps import Stumps
 
 

@@ -33,15 +33,15 @@ class Level:
 
     order, shape (D, n), lists the rows node by node, and within a node by the value of feature d. ranks
     numbers those values, so that equal ones can be found; it is None if no feature repeats a value.
-    Node j takes up the positions starts[j] to lasts[j], and node[i] is the node at position i.
+    Node j takes up the positions starts[j] to lasts[j], and ``values.repeat(sizes)`` gives each position
+    the value of its node.
     """
 
     def __init__(self, order: IntArray, ranks: NDArray[Any] | None, sizes: IntArray, N: int) -> None:
         self.order, self.ranks, self.sizes, self.N = order, ranks, sizes, N
-        self.rows, self.counts = order[0], sizes.astype(float)
+        self.rows = order[0]
         ends = np.add.accumulate(sizes)
         self.starts, self.lasts = ends - sizes, ends - 1
-        self.node = np.arange(len(sizes)).repeat(sizes)
         self.positions = np.arange(len(self.rows))
         D, step = len(order), BLOCK // len(self.rows) or 1
         self.blocks = [slice(D)] if step >= D else [slice(d, d + step) for d in range(0, D, step)]
@@ -66,17 +66,9 @@ class Level:
         """Say, for each node, whether such values differ within it."""
         return np.minimum.reduceat(values, self.starts) < np.maximum.reduceat(values, self.starts)
 
-    def average(self, values: NDArray[Any], w: FloatArray | None) -> tuple[FloatArray, ...]:
-        """Return each node's weight, each row's share of it, and the node's mean of such values."""
-        if w is None:
-            return self.counts, np.reciprocal(self.counts)[self.node], self.sum(values) / self.counts
-        w = w[self.rows]
-        weight = self.sum(w)
-        return weight, w / weight[self.node], self.sum(w * values) / weight
-
-    def by_row(self, values: FloatArray) -> FloatArray:
+    def by_row(self, values: IntArray) -> IntArray:
         """Put such values back in the order of the training rows. Rows that are in no node get zero."""
-        result = np.zeros((*values.shape[:-1], self.N))
+        result = np.zeros((*values.shape[:-1], self.N), np.int64)
         result.T[self.rows] = values.T
         return result
 
@@ -86,8 +78,8 @@ class Level:
         rows lists each node's rows in the order of the feature that cuts it.
         """
         side = np.empty(self.N, np.int8)  # of each row: LEFT, RIGHT, or 0 if it stays in a leaf
-        goes_right = self.positions > cuts.position[self.node]
-        side[rows] = np.where(goes_right, RIGHT, LEFT) * cuts.divided.view(np.int8)[self.node]
+        goes_right = self.positions > cuts.position.repeat(self.sizes)
+        side[rows] = (LEFT + goes_right) * cuts.divided.repeat(self.sizes)
         right_sizes = (self.lasts - cuts.position)[cuts.divided]
         sizes = np.concatenate([self.sizes[cuts.divided] - right_sizes, right_sizes])
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import BoolArray, FloatArray
+from .gains import NOISE, error_gains, squared_gains
 from .levels import Level
-from .splits import NOISE, Pulls, SplitSearch, midpoint
+from .splits import Gains, Splits, midpoint
+from .weights import whole
 
 
 class Stump(NamedTuple):
@@ -32,30 +34,31 @@ class Stumps:
         if (X[0] == X[-1]).all() and (X[0] == X).all():
             raise ValueError("X is the same in every row, so no stump can split it")
         self.X = np.asfortranarray(X)  # each round reads one column
-        self.search = SplitSearch(Level.root(X), criterion)
+        self.splits, self.criterion = Splits(Level.root(X)), criterion
 
     def best_classifier(self, t: FloatArray, w: FloatArray) -> Stump:
         """Return the best stump for t = ±1 and weights that sum to one. A side names its heavier class."""
         votes, total = w * t, w.dot(t)
-        if self.search.criterion == "error":
-            feature, threshold, on_right = self._best(Pulls(votes))
+        if self.criterion == "error":
+            gains = error_gains(self.splits, whole(votes))
         else:
-            feature, threshold, on_right = self._best(Pulls(votes - w * total, w))
+            gains = squared_gains(self.splits, whole(votes - w * total), shares=whole(w) + 1)
+        feature, threshold, on_right = self._best(gains)
         right = votes.dot(on_right)
         return Stump(feature, threshold, _winner(total - right), _winner(right))
 
     def best_regressor(self, r: FloatArray) -> Stump:
         """Return the stump nearest to r, whose mean is zero. Each side predicts its own mean."""
         size = math.sqrt(len(r) * r.dot(r)) or 1  # at least the sum of |r|
-        feature, threshold, on_right = self._best(Pulls(r / size))
+        feature, threshold, on_right = self._best(squared_gains(self.splits, whole(r / size)))
         n_right = int(np.count_nonzero(on_right))
         left, right = float(r.dot(~on_right)) / (len(r) - n_right), float(r.dot(on_right)) / n_right
         return Stump(feature, threshold, left, right)
 
-    def _best(self, pulls: Pulls) -> tuple[int, float, BoolArray]:
+    def _best(self, gains: Gains) -> tuple[int, float, BoolArray]:
         """Return the best split's feature and threshold, and which rows lie to its right."""
-        d, i = self.search.best(pulls)
-        x, order = self.X[:, d], self.search.level.order
+        d, i = gains.best()
+        x, order = self.X[:, d], gains.level.order
         threshold = midpoint(x.item(order.item(d, i)), x.item(order.item(d, i + 1)))
         return d, threshold, x > threshold
 

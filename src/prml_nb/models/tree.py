@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .arrays import FloatArray, IntArray, is_number
 from .growing import grow, impurity, summarise_labels, summarise_numbers
+from .gains import Entropy
 from .inputs import Columns, read_data
 from .labels import as_categorical
 from .levels import BLOCK, Cuts
@@ -252,8 +253,10 @@ def fit_tree(
         unit = unit_of(data.t)
         summarise = partial(summarise_numbers, data.t / unit, w)
     else:
-        summarise = partial(summarise_labels, data.t.astype(float), len(data.classes), w)
-    levels, splits = grow(data.X, summarise, criterion, max_depth)
+        K = len(data.classes)
+        entropy = Entropy(data.t, K) if criterion == "entropy" else None
+        summarise = partial(summarise_labels, data.t.astype(float), K, w, entropy)
+    levels, splits = grow(data.X, summarise, max_depth)
 
     depth = np.arange(len(levels)).repeat([len(regions.weight) for regions in levels])
     y = np.concatenate([regions.y for regions in levels], axis=-1)
