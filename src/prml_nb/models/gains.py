@@ -5,6 +5,8 @@ several times as fast as floats. The arguments list such numbers by training row
 part of its node's weight, and is None if every row counts once.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .arrays import FloatArray, IntArray
@@ -41,22 +43,25 @@ class Entropy:
 
     def __init__(self, t: IntArray, K: int) -> None:
         self.members = [(t == k).astype(np.int64) for k in range(1, K)]
-        self.table = _n_log_n(np.arange(len(t) + 1))  # counts repeat, so looking them up is quicker
+        self.table = _n_log_n(np.arange(len(t) + 1), unit=1)  # counts repeat, so looking them up is quicker
 
     def gains(self, splits: Splits, shares: IntArray | None) -> Gains:
         """Each side of a split loses its weight N times its entropy (14.32): N ln N - Σ_k N_k ln N_k."""
-        level, counted = splits.level, shares is None
-        n_log_n = self.table.take if counted else _n_log_n
-        members = self.members if shares is None else [shares * is_k for is_k in self.members]
+        level, members = splits.level, self.members
+        n_log_n: Callable[[IntArray], FloatArray]
+        if shares is None:
+            n_log_n, node_weight = self.table.take, splits.sizes
+        else:
+            n_log_n, node_weight, members = _n_log_n, ONE, [shares * is_k for is_k in members]
         for order, gain in splits.blocks:
             left, right = splits.counts if shares is None else _on_each_side(level, shares, order)
-            gain[:] = -n_log_n(left) - n_log_n(right)
+            loss = n_log_n(left) + n_log_n(right)
             for weight_in_k in members:
                 left_k, right_k = _on_each_side(level, weight_in_k, order)
-                gain += n_log_n(left_k) + n_log_n(right_k)
+                loss = loss - (n_log_n(left_k) + n_log_n(right_k))
                 left, right = left - left_k, right - right_k
-            gain += n_log_n(left) + n_log_n(right)  # class 0 has what the others leave
-        return splits.scored(noise=10 * NOISE * (splits.sizes if counted else ONE))
+            np.subtract(n_log_n(left) + n_log_n(right), loss, out=gain)  # class 0 has what the others leave
+        return splits.scored(noise=10 * NOISE * node_weight, tie=0)
 
 
 def error_gains(splits: Splits, votes: IntArray) -> Gains:
@@ -83,6 +88,6 @@ def _on_each_side(level: Level, values: IntArray, order: IntArray) -> tuple[IntA
     return totals.repeat(level.sizes) - right, right
 
 
-def _n_log_n(n: IntArray) -> FloatArray:
-    """Return n ln n, and 0 for n = 0."""
-    return n * np.log(np.maximum(n, 1))
+def _n_log_n(n: IntArray, unit: float = ONE) -> FloatArray:
+    """Return n ln(n/unit), and 0 for n = 0. The unit cancels in an entropy, but keeps the terms small."""
+    return np.log(np.maximum(n, 1) / unit) * n

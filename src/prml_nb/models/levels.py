@@ -39,7 +39,7 @@ class Level:
 
     def __init__(self, order: IntArray, ranks: NDArray[Any] | None, sizes: IntArray, N: int) -> None:
         self.order, self.ranks, self.sizes, self.N = order, ranks, sizes, N
-        self.rows = order[0]
+        self.rows, self.counts = order[0], sizes.astype(float)
         ends = np.add.accumulate(sizes)
         self.starts, self.lasts = ends - sizes, ends - 1
         self.positions = np.arange(len(self.rows))
@@ -79,9 +79,10 @@ class Level:
         """
         side = np.empty(self.N, np.int8)  # of each row: LEFT, RIGHT, or 0 if it stays in a leaf
         goes_right = self.positions > cuts.position.repeat(self.sizes)
-        side[rows] = (LEFT + goes_right) * cuts.divided.repeat(self.sizes)
-        right_sizes = (self.lasts - cuts.position)[cuts.divided]
-        sizes = np.concatenate([self.sizes[cuts.divided] - right_sizes, right_sizes])
+        side[rows] = (LEFT + goes_right.view(np.int8)) * cuts.divided.view(np.int8).repeat(self.sizes)
+        parents = cuts.divided.nonzero()[0]
+        right_sizes = (self.lasts - cuts.position)[parents]
+        sizes = np.concatenate([self.sizes[parents] - right_sizes, right_sizes])
 
         D, n = len(self.order), sum(sizes.tolist())
         order = self.order.ravel()[: D * n].reshape(D, n)  # in place, since fresh memory is slow to come by

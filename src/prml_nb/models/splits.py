@@ -20,12 +20,14 @@ class Splits:
 
     def __init__(self, level: Level) -> None:
         self.level = level
-        # For a lone node, as in every round of boosting, plain numbers are quicker.
-        self.sizes, self.lasts = (level.sizes, level.lasts) if len(level.sizes) > 1 else (len(level.rows), -1)
+        is_lone = len(level.sizes) == 1  # as in every round of boosting, where plain numbers are quicker
+        self.sizes: Any = len(level.rows) if is_lone else level.counts
+        self.lasts: Any = -1 if is_lone else level.lasts
         right = level.lasts.repeat(level.sizes) - level.positions
         left = level.sizes.repeat(level.sizes) - right
         self.counts = left, right  # of the rows on each side
-        self.left_times_right = left * (right + 1e-100)  # not zero, even at a node's last row
+        self.left_times_right = (left * right).astype(float)
+        self.left_times_right[self.lasts] = 1  # nothing lies to the right of these
         self.tied = None  # the places in the flattened gains where a threshold would part equal values
         if level.ranks is not None:
             ranks = level.ranks.ravel()
@@ -33,12 +35,12 @@ class Splits:
         self.gains = np.empty(level.order.shape)
         self.blocks = [(level.order[block], self.gains[block]) for block in level.blocks]
 
-    def scored(self, noise: Any) -> "Gains":
-        """Strike out the places where no threshold can go. noise is the rounding error of a node's gains."""
+    def scored(self, noise: Any, tie: float = TIE) -> "Gains":
+        """Strike out the places where no threshold can go."""
         self.gains.T[self.lasts] = -np.inf
         if self.tied is not None:
             self.gains.ravel()[self.tied] = -np.inf
-        return Gains(self.level, self.gains, noise)
+        return Gains(self.level, self.gains, noise, tie)
 
 
 class Gains(NamedTuple):
@@ -46,7 +48,8 @@ class Gains(NamedTuple):
 
     level: Level
     values: FloatArray
-    noise: Any
+    noise: Any  # gains that differ by this much are equal; one number, or one for each node
+    tie: float  # and so are gains that differ by this part of their size
 
     def best(self) -> tuple[int, int]:
         """Return the feature and position of a lone node's best split."""
@@ -69,7 +72,7 @@ class Gains(NamedTuple):
         return Cuts(wanted & np.isfinite(enough), feature, position, below, above), rows
 
     def _as_good_as(self, top: Any) -> Any:
-        return top - TIE * abs(top) - self.noise
+        return top * (1 - self.tie) - self.noise
 
 
 def midpoint(below: Any, above: Any) -> Any:

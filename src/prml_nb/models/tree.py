@@ -251,23 +251,23 @@ def fit_tree(
     w = None if weights is None else np.maximum(data.weights / weight_unit, TINY)
     if regression:
         unit = unit_of(data.t)
-        summarise = partial(summarise_numbers, data.t / unit, w)
+        levels, cuts = grow(data.X, partial(summarise_numbers, data.t / unit, w), max_depth)
     else:
         K = len(data.classes)
         entropy = Entropy(data.t, K) if criterion == "entropy" else None
-        summarise = partial(summarise_labels, data.t.astype(float), K, w, entropy)
-    levels, splits = grow(data.X, summarise, max_depth)
+        levels, cuts = grow(data.X, partial(summarise_labels, data.t.astype(float), K, w, entropy), max_depth)
 
-    depth = np.arange(len(levels)).repeat([len(regions.weight) for regions in levels])
-    y = np.concatenate([regions.y for regions in levels], axis=-1)
+    weight, y, _, variance = zip(*levels, strict=True)
+    depth = np.arange(len(levels)).repeat([len(each) for each in weight])
+    y = np.concatenate(y, axis=-1)
     with np.errstate(over="ignore"):  # but in the reader's units they can
-        weight = np.concatenate([regions.weight for regions in levels]) * weight_unit
+        weight = np.concatenate(weight) * weight_unit
         if regression:
-            y, Q = y[None] * unit, np.concatenate([regions.variance for regions in levels]) * unit * unit
+            y, Q = y[None] * unit, np.concatenate(variance) * unit * unit
         else:
             y = np.array([1 - y, y]) if y.ndim == 1 else y
             Q = impurity(y, criterion)
-    classes, branches = None if regression else data.classes, _branches(data.X, splits, depth)
+    classes, branches = None if regression else data.classes, _branches(data.X, cuts, depth)
     return Tree(criterion, classes, data.columns, *branches, depth, y.T.copy(), weight, Q)
 
 
@@ -293,6 +293,7 @@ def _branches(X: FloatArray, splits: list[Cuts], depth: IntArray) -> tuple[IntAr
         feature[parents] = d = cuts.feature[parents]
         threshold[parents] = midpoint(X[cuts.below[parents], d], X[cuts.above[parents], d])
         # After the root, each level lists the left children of its parents, and then the right.
-        in_order = np.concatenate([depth[parents]] * 2).argsort(kind="stable")
-        children[parents] = 1 + in_order.argsort().reshape(2, -1).T
+        place, level = np.arange(1, len(parents) + 1), depth[parents]
+        children[parents, 0] = place + level.searchsorted(level, "left")
+        children[parents, 1] = place + level.searchsorted(level, "right")
     return feature, threshold, children

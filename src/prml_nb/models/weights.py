@@ -19,7 +19,7 @@ class Weights:
 
     def __init__(self, level: Level, w: FloatArray | None) -> None:
         self.level, self.w = level, None if w is None else w[level.rows]
-        self.total = level.sizes.astype(float) if self.w is None else level.sum(self.w)
+        self.total = level.counts if self.w is None else level.sum(self.w)
 
     def mean(self, values: FloatArray) -> FloatArray:
         """Return each node's mean."""
