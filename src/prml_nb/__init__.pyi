@@ -27,8 +27,8 @@ from .models.committee import fit_committee as fit_committee
 from .models.design import with_ones as with_ones
 from .models.glm import GLM as GLM
 from .models.glm import fit_glm as fit_glm
-from .models.mixture import Mixture as Mixture
 from .models.mixture import fit_mixture as fit_mixture
+from .models.mixture_results import Mixture as Mixture
 from .models.softmax import Softmax as Softmax
 from .models.softmax import fit_softmax as fit_softmax
 from .models.tree import Node as Node

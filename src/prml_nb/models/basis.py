@@ -3,6 +3,8 @@
 Newton's method takes the same steps in every basis, so this changes nothing but the rounding errors.
 """
 
+import operator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +55,9 @@ def choose_basis(Phi: FloatArray, ridge: float = 0.0) -> Basis:
         centre[j] = 0
         B[j] -= centre / Phi[0, j]
     Z, gram = np.empty((M, N)), np.zeros((M, M))
-    for rows in blocks(N, 4 * M):
+    step = max(BLOCK_SIZE // (4 * M), 256)
+    for start in range(0, N, step):
+        rows = slice(start, start + step)
         z = np.subtract(Phi[rows].T, centre[:, None], out=Z[:, rows])
         gram += z @ z.T
 
@@ -90,10 +94,11 @@ def _rotated(Z: FloatArray, B: FloatArray, centre: FloatArray, ridge: float) -> 
     return rotation @ Z, B @ rotation.T
 
 
-def blocks(N: int, width: int) -> list[slice]:
-    """Cut N rows into blocks whose temporaries, of this many numbers a row, stay in the cache."""
-    rows = max(BLOCK_SIZE // width, 256)
-    return [slice(N)] if rows >= N else [slice(start, start + rows) for start in range(0, N, rows)]
+def sum_of_halves(sums_of: Callable[..., tuple], *arrays: FloatArray) -> tuple:
+    """Return sums_of(*arrays), whose columns are data points, from one half of them at a time."""
+    middle = arrays[0].shape[1] // 2
+    first, second = (sums_of(*(array[:, half] for array in arrays)) for half in np.s_[:middle, middle:])
+    return tuple(map(operator.add, first, second))
 
 
 def rounding_error(v: FloatArray, Z: FloatArray, t: FloatArray) -> float:

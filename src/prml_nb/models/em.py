@@ -66,7 +66,7 @@ class Problem:
     """
 
     def __init__(self, data: Data, K: int, tree: GateTree | None) -> None:
-        self.K, self.basis = K, choose_basis(data.X)
+        self.K, self.tree, self.basis = K, tree, choose_basis(data.X)
         self.Z, (R, N) = self.basis.Z, self.basis.Z.shape
         t, C = data.t.reshape(N, -1).T, len(data.classes)
         experts: Experts

@@ -1,11 +1,12 @@
 """An error function E(w) with its gradient and Hessian, as Newton's method needs it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import FloatArray
-from .basis import BLOCK_SIZE
+from .basis import BLOCK_SIZE, sum_of_halves
 from .families import Family
 
 
@@ -35,10 +36,10 @@ def _summed(family: Family, w: FloatArray, Z: FloatArray, targets: FloatArray) -
     (F, R), N = w.shape, Z.shape[1]
     # Halve the rows until their temporaries fit the cache, or are no larger than a few Hessians.
     if N > 32 and (size := N * F * max(F, R)) > BLOCK_SIZE and size > 4 * w.size**2:
-        halves = [_summed(family, w, Z[:, rows], targets[:, rows]) for rows in np.s_[: N // 2, N // 2 :]]
-        return tuple(first + second for first, second in zip(*halves, strict=True))
-    E, slope, curvature = family(w @ Z, targets)
-    return E, (slope @ Z.T).ravel(), _upper_hessian(curvature, Z)  # (4.109), (4.110)
+        return sum_of_halves(partial(_summed, family, w), Z, targets)
+    Z = np.ascontiguousarray(Z)  # or each product would copy it
+    E, slope, curvature = family(w.dot(Z), targets)
+    return E, slope.dot(Z.T).ravel(), _upper_hessian(curvature, Z)  # (4.109), (4.110)
 
 
 def _upper_hessian(curvature: FloatArray, Z: FloatArray) -> FloatArray:
@@ -48,8 +49,12 @@ def _upper_hessian(curvature: FloatArray, Z: FloatArray) -> FloatArray:
         root = np.sqrt(curvature[0]) * Z
         return root @ root.T
     if F == 1:
-        return (curvature[0] * Z) @ Z.T
+        return (curvature[0] * Z).dot(Z.T)
+    if min(F + 1, 16) >= R:  # with few features, one product gives every block
+        outer = (Z[:, None] * Z).reshape(R * R, N)
+        H = curvature.reshape(F * F, N).dot(outer.T)
+        return H.reshape(F, F, R, R).swapaxes(1, 2).reshape(F * R, F * R)
     H = np.zeros((F * R, F * R))
     for j in range(F):
-        H[j * R : (j + 1) * R, j * R :] = Z @ (curvature[j, j:, None] * Z).reshape(-1, N).T
+        H[j * R : (j + 1) * R, j * R :] = Z.dot((curvature[j, j:, None] * Z).reshape(-1, N).T)
     return H

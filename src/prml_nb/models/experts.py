@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import FloatArray
-from .basis import blocks
+from .basis import BLOCK_SIZE, sum_of_halves
 from .errors import Error
 from .families import LOG_ROOT_TWO_PI, multinomial, with_zero_row
 from .logspace import log_softmax
@@ -79,7 +79,7 @@ class SoftmaxExperts(NamedTuple):
 
     def diverges(self, k: int, Z: FloatArray, T: FloatArray, gamma: FloatArray) -> bool:
         """Say whether the rows that expert k answers for are separated."""
-        return _separated(Z, gamma[k] * T)
+        return _separated(self.W[k], Z, gamma[k] * T)
 
 
 class ConstantGate(NamedTuple):
@@ -120,18 +120,19 @@ class SoftmaxGates(NamedTuple):
 
     def log_pi(self, Z: FloatArray) -> FloatArray:
         """Return ln pi_k(phi_n), shape (K, N): the gates multiply along the path to each expert."""
-        log_gates = [log_softmax(self.V[node] @ Z) for node in self.tree.nodes]
-        return self.tree.below.T @ np.concatenate(log_gates)
+        log_gates = [log_softmax(self.V[node].dot(Z)) for node in self.tree.nodes]
+        return self.tree.below.T.dot(np.concatenate(log_gates))
 
     def refit(self, Z: FloatArray, gamma: FloatArray) -> "SoftmaxGates":
         """Fit each gate to the responsibility that flows down its branches, by Newton's method."""
-        flow = self.tree.below @ gamma
+        flow = self.tree.below.dot(gamma)
         V = [refit_softmax(self.V[node], Z, flow[node]) for node in self.tree.nodes]
         return SoftmaxGates(np.concatenate(V), self.tree)
 
     def diverges(self, Z: FloatArray, gamma: FloatArray) -> bool:
         """Say whether the rows that go down the branches of some gate are separated."""
-        return any(_separated(Z, self.tree.below[node] @ gamma) for node in self.tree.nodes)
+        flow = self.tree.below.dot(gamma)
+        return any(_separated(self.V[node], Z, flow[node]) for node in self.tree.nodes)
 
 
 Experts = LinearExperts | SoftmaxExperts
@@ -140,10 +141,10 @@ Gate = ConstantGate | SoftmaxGates
 
 def squared_errors(W: FloatArray, Z: FloatArray, T: FloatArray) -> FloatArray:
     """Return |t_n - W_k phi_n|², shape (K, N)."""
-    K, D, R = W.shape
-    residuals = (W.reshape(K * D, R) @ Z).reshape(K, D, -1) - T
-    residuals *= residuals
-    return residuals[:, 0] if D == 1 else np.add.reduce(residuals, axis=1)
+    if len(T) > 1:
+        return ((W @ Z - T) ** 2).sum(axis=1)
+    residuals = W[:, 0].dot(Z) - T
+    return np.square(residuals, out=residuals)
 
 
 def weighted_least_squares(W: FloatArray, Z: FloatArray, T: FloatArray, gamma: FloatArray) -> FloatArray:
@@ -152,15 +153,19 @@ def weighted_least_squares(W: FloatArray, Z: FloatArray, T: FloatArray, gamma: F
     The weights W stand wherever the rows leave them undetermined, as they do in an empty component.
     """
     K, D, R = W.shape
-    A, b = np.zeros((K * R, R)), np.zeros((K * R, D))
-    for rows in blocks(Z.shape[1], K * R):
-        z = Z[:, rows]
-        PhiT_R = (gamma[:, None, rows] * z).reshape(K * R, -1)
-        A += PhiT_R.dot(z.T)
-        b += PhiT_R.dot(T[:, rows].T)
+    A, b = _normal_equations(Z, T, gamma)
     A, b = A.reshape(K, R, R), b.reshape(K, R, D)
     misfit = b - A @ W.mT
     return W + np.array([solve(A[k], misfit[k])[0] for k in range(K)]).mT
+
+
+def _normal_equations(Z: FloatArray, T: FloatArray, gamma: FloatArray) -> tuple[FloatArray, ...]:
+    """Return every Phi^T R_k Phi in one stack, and every Phi^T R_k t in another."""
+    N = Z.shape[1]
+    if N > 256 and len(gamma) * Z.size > BLOCK_SIZE:
+        return sum_of_halves(_normal_equations, Z, T, gamma)
+    PhiT_R = (gamma[:, None] * Z).reshape(-1, N)
+    return PhiT_R.dot(Z.T), PhiT_R.dot(T.T)
 
 
 def refit_softmax(W: FloatArray, Z: FloatArray, T: FloatArray) -> FloatArray:
@@ -169,9 +174,9 @@ def refit_softmax(W: FloatArray, Z: FloatArray, T: FloatArray) -> FloatArray:
     return with_zero_row(newton(error, W[1:], patient=False).path[-1])
 
 
-def _separated(Z: FloatArray, T: FloatArray) -> bool:
+def _separated(W: FloatArray, Z: FloatArray, T: FloatArray) -> bool:
     T = np.where(T > NEGLIGIBLE, T, 0)
-    return newton(Error(multinomial, Z, T, T.sum()), np.zeros((len(T) - 1, len(Z)))).status == "diverged"
+    return newton(Error(multinomial, Z, T, T.sum()), W[1:]).status == "diverged"
 
 
 def read_gate(gate: Any, K: int) -> GateTree | None:

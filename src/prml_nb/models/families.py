@@ -42,9 +42,15 @@ def binary(activation: Activation, flip: float, a: FloatArray, targets: FloatArr
 
 def logistic(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Return ln f(a), its slope and its curvature, for the logistic sigmoid f (4.59)."""
-    log_f = np.minimum(a, 0.0) - np.log1p(np.exp(-np.abs(a)))
-    slope = np.exp(log_f - a)  # 1 - f, without the cancellation
-    return log_f, slope, slope * np.exp(log_f)
+    log_f, odds = _log_sigmoid(a)
+    rest = np.exp(log_f - a)  # 1 - f, without the cancellation
+    return log_f, rest, odds / (1.0 + odds) ** 2
+
+
+def _log_sigmoid(a: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return ln sigma(a), and the odds of the less likely class, which cannot overflow."""
+    odds = np.exp(-np.abs(a))
+    return np.minimum(a, 0.0) - np.log1p(odds), odds
 
 
 def probit(a: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -83,11 +89,13 @@ def _identity(size: int) -> FloatArray:
     return np.eye(size)[:, :, None]
 
 
-def _two_classes(a: FloatArray, first: FloatArray, second: FloatArray) -> Terms:
+def _two_classes(a: FloatArray, t0: FloatArray, t1: FloatArray) -> Terms:
     """The softmax of two classes is the sigmoid, which costs half as much."""
-    log_y, rest, curvature = logistic(a)
-    E = first.dot(a - log_y) - second.dot(log_y)
-    return E, (first * np.exp(log_y) - second * rest)[None], ((first + second) * curvature)[None, None]
+    log_y1, _ = _log_sigmoid(a)
+    log_y0 = log_y1 - a
+    y0, y1 = np.exp(log_y0), np.exp(log_y1)
+    E = -t0.dot(log_y0) - t1.dot(log_y1)
+    return E, (t0 * y1 - t1 * y0)[None], ((t0 + t1) * y0 * y1)[None, None]
 
 
 def with_zero_row(a: FloatArray) -> FloatArray:

@@ -16,6 +16,7 @@ MAX_CLASSES = 1000
 LONG_TABLE = 20_000
 FLAT = 1e-10  # fall in the error that a step promises, for each unit of weight
 SETTLED = 1e-4  # change that a step makes to any activation a, relative to 1 + |a|
+NEARLY_SETTLED = 1e-3  # enough for a fit that another will refine
 
 
 class Descent(NamedTuple):
@@ -37,11 +38,12 @@ def newton(error: Error, w: FloatArray, *, patient: bool = True) -> Descent:
     """
     E, gradient, H = error.derivatives(w)
     path, errors = [w], [E]
+    small = SETTLED if patient else NEARLY_SETTLED
     for _ in progress(range(MAX_STEPS), "Newton step"):
         step, is_definite = solve(H, gradient)  # H⁻¹ ∇E
         fall = 0.5 * float(gradient.dot(step))  # if E were quadratic
         step, is_flat = step.reshape(w.shape), fall <= FLAT * error.size
-        if is_flat and is_definite and _settles(step, w, error.Z):  # the last step needs no check
+        if is_definite and _is_small(step, fall, w, error, small):  # the last step needs no check
             return Descent([*path, w - step], [*errors, E - fall], "converged")
         lower = _downhill(error, w, step, E)  # w - H⁻¹ ∇E (4.92), or a part of that step
         if lower is None:
@@ -54,10 +56,12 @@ def newton(error: Error, w: FloatArray, *, patient: bool = True) -> Descent:
     return Descent(path, errors, "diverged" if is_flat or not is_definite else "unfinished")
 
 
-def _settles(step: FloatArray, w: FloatArray, Z: FloatArray) -> bool:
-    """Say whether the step leaves every activation all but unchanged."""
-    change = np.abs(step.dot(Z))
-    return change.max() <= SETTLED or (change <= SETTLED * (1 + np.abs(w.dot(Z)))).all()
+def _is_small(step: FloatArray, fall: float, w: FloatArray, error: Error, small: float) -> bool:
+    """Say whether a step all but keeps the error and every activation. It then leaves about its square."""
+    if not fall <= small**2 * error.size:
+        return False
+    change = np.abs(step.dot(error.Z))
+    return change.max() <= small or (change <= small * (1 + np.abs(w.dot(error.Z)))).all()
 
 
 def _downhill(error: Error, w: FloatArray, step: FloatArray, E: float) -> tuple | None:

@@ -15,8 +15,8 @@ class Result:
         fields = vars(self)
         for name, value in fields.items():
             if isinstance(value, np.ndarray):
-                fields[name] = value.view()  # the flag belongs to the view, so nobody else's array is locked
-                fields[name].setflags(write=False)
+                fields[name] = view = value.view()  # locking a view leaves the caller's own array writable
+                view.setflags(write=False)
 
     def summary(self) -> str:
         """Return a few lines that say what was fitted and how the fit ended."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import FloatArray, IntArray, is_number
-from .growing import grow, impurity, summarise_labels, summarise_numbers
 from .gains import Entropy
+from .growing import grow, impurity, summarise_labels, summarise_numbers
 from .inputs import Columns, read_data
 from .labels import as_categorical
 from .levels import BLOCK, Cuts
