@@ -1,37 +1,54 @@
 """Where EM starts. It finds only a local maximum, so several kinds of start are tried."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from .arrays import FloatArray, IntArray
 from .em import Problem, Run, Theta, em
-from .experts import ConstantGate, LinearExperts, squared_errors
+from .experts import LinearExperts, squared_errors
 from .logspace import normalise
 from .peeling import MOST_COLUMNS, peel_lines
 from .progress import progress
 
 TRIAL_ITERATIONS, TRIAL_TOL = 200, 1e-6  # how far each start runs before the best is chosen
+WORTHWHILE = 1e-3  # a gain in log likelihood, for each row, that keeps the search going
+MOST_ROUNDS = 10
+
+Start = Callable[[Problem, FloatArray, np.random.Generator], Theta]
 
 
 def best_trial(problem: Problem, restarts: int, seed: int, max_iter: int, tol: float) -> Run:
-    """Run EM from random starts and, for lines, from starts that build on the best fit so far."""
-    rng = np.random.default_rng(seed)
-    kinds = [(from_clusters, from_samples)[trial % 2] for trial in range(restarts)]
-    if isinstance(problem.blank.experts, LinearExperts) and problem.K > 1:
-        can_peel = len(problem.Z) <= MOST_COLUMNS
-        can_move = problem.K > 2 and isinstance(problem.blank.gate, ConstantGate)
-        kinds += [from_peeling] * math.ceil(restarts / 5) if can_peel else []
-        kinds += [from_move] * restarts if can_move else []
-        kinds += [from_peeling_again] * restarts * (problem.K // 6) if can_peel and can_move else []
-
-    best = Run([problem.blank], [-np.inf])
-    for kind in progress(kinds, "EM restart"):
+    """Run EM from random starts, and then from repairs of the best fit, until a whole round of them fails."""
+    rng, N = np.random.default_rng(seed), problem.Z.shape[1]
+    fresh: list[Start] = [(from_clusters, from_samples)[trial % 2] for trial in range(restarts)]
+    repairs = _round_of_repairs(problem, restarts)
+    best, last_gain = Run([problem.blank], [-np.inf]), restarts
+    for trial, kind in enumerate(progress(iter(fresh + repairs * MOST_ROUNDS), "EM restart"), start=1):
         start = kind(problem, best.path[-1].experts.W, rng)
         run = em(start, problem.Z, problem.T, min(max_iter, TRIAL_ITERATIONS), max(tol, TRIAL_TOL))
-        if run.values[-1] > best.values[-1] + 1e-9 * problem.Z.shape[1]:  # rounding must not choose
+        gain = (run.values[-1] - best.values[-1]) / N
+        if gain > 1e-9:  # rounding must not choose
             best = run
+        if gain > WORTHWHILE:
+            last_gain = max(trial, last_gain)
+        if trial == last_gain + len(repairs):
+            break
     return best
+
+
+def _round_of_repairs(problem: Problem, restarts: int) -> list[Start]:
+    """Return the starts that build on the best fit so far. Only lines have any."""
+    if problem.K == 1 or not isinstance(problem.blank.experts, LinearExperts):
+        return []
+    can_peel, can_move = len(problem.Z) <= MOST_COLUMNS, problem.K > 2 and not problem.tree
+    repairs: list[Start] = [from_peeling] * math.ceil(restarts / 5) if can_peel else []
+    if can_move:
+        repairs += [from_move] * restarts
+    if can_move and can_peel:
+        repairs += [from_peeling_again] * restarts * (problem.K // 6)
+    return repairs
 
 
 def from_samples(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
