@@ -5,6 +5,7 @@ may cancel what a term divides by, but must ask before it divides by anything ne
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from copy import copy
 from functools import reduce
 from itertools import count
@@ -78,6 +79,14 @@ class Context:
         branch.facts, branch.used = self.facts.copy(), set()
         branch.forget()
         return branch
+
+    @contextmanager
+    def learning(self, *sources: object) -> Iterator[None]:
+        """Note apart what a new fact rests on. One that the rules cannot read is left out, which is safe."""
+        outer, self.used = self.used, set(sources)
+        with suppress(Unsupported):
+            yield
+        self.used = outer
 
     def remembered(self, memory: dict, term: Hashable, find: Callable, meanwhile: object = None) -> Any:
         """Find a result once, and note the hypotheses behind it each time that it is used."""

@@ -1,6 +1,5 @@
 """Turn hypotheses and conditions into facts."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -79,10 +78,9 @@ def _is_total(term: sp.Expr, context: Context) -> bool:
 
 
 def learn(h: Hypothesis, translate: Translator, source: Hypothesis) -> None:
-    """Add a hypothesis to the facts. One that the rules cannot read is left out, which is always safe."""
+    """Add a hypothesis to the facts."""
     context = translate.context
-    before, context.used = context.used, {source}
-    with suppress(Unsupported):
+    with context.learning(source):
         every, lhs, rhs, relation = gap_of(h, translate)
         lhs = context.normal(lhs)
         rhs = rhs if relation == "in" else context.normal(rhs)
@@ -100,7 +98,6 @@ def learn(h: Hypothesis, translate: Translator, source: Hypothesis) -> None:
             learn_sign(replace(fact, subject=lhs - rhs, content=RELATIONS[relation]), context)
         if h.relation == "positive definite":
             _learn_definite(h, translate)
-    context.used = before
     context.forget()
 
 
@@ -148,13 +145,11 @@ def learn_sign(fact: Fact, context: Context) -> None:
 def learn_squares(term: sp.Expr, context: Context) -> None:
     """Note each square and sum of squares, which multiplying out would hide from the rate of an integral."""
     for part in closed_parts(term, sp.Pow, Summed):
-        before, context.used = context.used, set()
-        with suppress(Unsupported):
+        with context.learning():
             is_visible = context.has_value(part) and context.sign(part) == NONNEGATIVE
             if is_visible and (subject := context.normal(part)).is_Add:
                 _add(context.facts.signs, Fact(frozenset(), (), subject, NONNEGATIVE), context)
                 context.forget()
-        context.used = before
 
 
 def learn_inverse(fact: Fact, context: Context) -> None:
@@ -286,9 +281,7 @@ def _learn_bound_on_terms(fact: Fact, context: Context) -> None:
 def refresh_signs(context: Context) -> None:
     """Restate each known sign in the terms that the equations have left."""
     for fact in list(context.facts.signs):
-        before, context.used = context.used, set()
-        with suppress(Unsupported):
+        with context.learning():
             if (subject := context.normal(fact.subject)) != fact.subject and not subject.is_number:
                 _add(context.facts.signs, fact, context, subject=subject)
-        context.used = before
     context.forget()

@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple
 import sympy as sp
 from sympy.core.assumptions import assumptions
 
-from ..language.parts import declared, subterms
+from ..language.parts import declared, parts_in
 
 in_order = cmp_to_key(sp.Basic.compare)
 ALL_FACTS = tuple(assumptions(sp.S.One))  # "real", "positive" and the rest that sympy can be asked
@@ -260,7 +260,7 @@ def height(term: sp.Basic) -> int:
 def closed_parts(term: sp.Expr, *kinds: type) -> Iterator[sp.Expr]:
     """Yield the parts of these kinds that mention no variable bound around them in the term."""
     free = symbols_in(term)
-    return (part for part in subterms(term) if isinstance(part, kinds) and symbols_in(part) <= free)
+    return (part for part in parts_in(term, *kinds) if symbols_in(part) <= free)
 
 
 @lru_cache(1 << 16)
