@@ -75,7 +75,8 @@ def same_alpha(X: Any, t: Any, ours: Any, peer: Any) -> bool:
 
 
 def similar_accuracy(X: Any, t: Any, ours: Any, peer: Any) -> bool:
-    return abs(np.mean(ours.predict(X) == t) - peer.score(X, t)) < 1 / math.sqrt(len(t))
+    """A peer's own accuracy moves by about 1/√N from one seed to another, so allow twice that."""
+    return abs(np.mean(ours.predict(X) == t) - peer.score(X, t)) < 2 / math.sqrt(len(t))
 
 
 class Model(NamedTuple):

@@ -339,3 +339,21 @@ def test_twenty_short_segments_are_fitted_as_well_as_from_the_truth():
     t = (Phi * W[z]).sum(axis=1) + rng.normal(0, 0.05, 1000)
     from_truth = fit_mixture(Phi, t, components=20, start={"W": W})
     assert fit_mixture(Phi, t, components=20).log_likelihood > from_truth.log_likelihood - 2
+
+
+def test_sixteen_crossing_cubics_are_all_found():
+    rng = np.random.default_rng(6)
+    W, x = rng.normal(0, 4, (16, 4)), rng.uniform(-1, 1, 800)
+    Phi = x[:, None] ** np.arange(4)
+    t = rng.normal((Phi * W.repeat(50, axis=0)).sum(axis=1), 0.05)
+    found = fit_mixture(Phi, t, components=16)
+    assert np.abs((found.W[:, None] - W) @ Phi.T).mean(axis=2).min(axis=0).max() < 0.05
+
+
+@pytest.mark.parametrize("gate", ["constant", "softmax"])
+@pytest.mark.parametrize("n", [6, 7, 60])
+def test_the_repairs_cope_with_more_lines_than_the_data_hold(n, gate):
+    x = np.arange(n) % 30
+    t = np.where(np.arange(n) % 2, 2 * x, -x)
+    found = fit_mixture(design(x), t, components=6, gate=gate)
+    assert found.sigma == 0 and "collapsed" in found.ending

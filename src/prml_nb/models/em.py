@@ -1,6 +1,7 @@
 """The one EM loop (PRML section 14.5), and the coordinates in which it runs."""
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -81,6 +82,12 @@ class Problem:
             experts = LinearExperts(np.zeros((K, len(t), R)), 1.0, 1e-12 + rounding / self.unit)
         gate = SoftmaxGates(np.zeros((len(tree.below), R)), tree) if tree else ConstantGate(np.full(K, 1 / K))
         self.blank = Theta(experts, gate)
+
+    def without_gate(self) -> Self:
+        """Return the same problem with constant mixing coefficients."""
+        plain = copy(self)
+        plain.tree, plain.blank = None, Theta(self.blank.experts, ConstantGate(np.full(self.K, 1 / self.K)))
+        return plain
 
     def regress(self, values: FloatArray) -> FloatArray:
         """Return the least-squares weights on Z of each row of values."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import FloatArray, IntArray
 from .em import Problem, Run, Theta, em
-from .experts import LinearExperts, squared_errors
+from .experts import LinearExperts, squared_errors, weighted_least_squares
 from .logspace import normalise
 from .peeling import MOST_COLUMNS, peel_lines
 from .progress import progress
@@ -23,32 +23,39 @@ def best_trial(problem: Problem, restarts: int, seed: int, max_iter: int, tol: f
     """Run EM from random starts, and then from repairs of the best fit, until a whole round of them fails."""
     rng, N = np.random.default_rng(seed), problem.Z.shape[1]
     fresh: list[Start] = [(from_clusters, from_samples)[trial % 2] for trial in range(restarts)]
-    repairs = _round_of_repairs(problem, restarts)
-    best, last_gain = Run([problem.blank], [-np.inf]), restarts
-    for trial, kind in enumerate(progress(iter(fresh + repairs * MOST_ROUNDS), "EM restart"), start=1):
+    repairs: list[Start] = []
+    has_lines = problem.K > 1 and isinstance(problem.blank.experts, LinearExperts)
+    if has_lines and problem.tree:  # the lines are found far sooner while there is no gate to refit
+        lines = best_trial(problem.without_gate(), restarts, seed, max_iter, tol).path[-1].experts
+        fresh.append(lambda *_: problem.start_at(lines.W))
+    elif has_lines:
+        repairs = _round_of_repairs(problem, restarts)
+
+    best, last_trial = Run([problem.blank], [-np.inf]), len(fresh) + len(repairs)
+    kinds = iter(fresh + repairs * MOST_ROUNDS)
+    for trial, kind in enumerate(progress(kinds, "EM restart"), start=1):
         start = kind(problem, best.path[-1].experts.W, rng)
         run = em(start, problem.Z, problem.T, min(max_iter, TRIAL_ITERATIONS), max(tol, TRIAL_TOL))
         gain = (run.values[-1] - best.values[-1]) / N
         if gain > 1e-9:  # rounding must not choose
             best = run
         if gain > WORTHWHILE:
-            last_gain = max(trial, last_gain)
-        if trial == last_gain + len(repairs):
+            last_trial = max(last_trial, trial + len(repairs))
+        if trial == last_trial:
             break
     return best
 
 
 def _round_of_repairs(problem: Problem, restarts: int) -> list[Start]:
-    """Return the starts that build on the best fit so far. Only lines have any."""
-    if problem.K == 1 or not isinstance(problem.blank.experts, LinearExperts):
-        return []
-    can_peel, can_move = len(problem.Z) <= MOST_COLUMNS, problem.K > 2 and not problem.tree
-    repairs: list[Start] = [from_peeling] * math.ceil(restarts / 5) if can_peel else []
-    if can_move:
-        repairs += [from_move] * restarts
-    if can_move and can_peel:
-        repairs += [from_peeling_again] * restarts * (problem.K // 6)
-    return repairs
+    """Return the starts that build on the best fit so far. Every six lines earn more of them."""
+    sixes, can_peel = problem.K // 6, len(problem.Z) <= MOST_COLUMNS
+    counts: dict[Start, int] = {
+        from_peeling: math.ceil(restarts / 5) * (1 + sixes) if can_peel else 0,
+        from_move: restarts if problem.K > 2 else 0,
+        from_peeling_again: restarts * sixes if can_peel else 0,
+        from_split: restarts * sixes,
+    }
+    return [kind for kind, count in counts.items() for _ in range(count)]
 
 
 def from_samples(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
@@ -64,11 +71,8 @@ def from_samples(problem: Problem, best_W: FloatArray, rng: np.random.Generator)
 def from_clusters(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
     """Share the rows out among K of them, drawn far apart. This finds components that lie apart."""
     K, N = problem.K, problem.Z.shape[1]
-    points = np.concatenate(
-        [problem.Z, problem.T] if isinstance(problem.blank.experts, LinearExperts) else [problem.Z]
-    )
-    spread = points.std(axis=1, keepdims=True)
-    points /= np.where(spread > 1e-12 * np.abs(points[:, :1]), spread, np.inf)
+    has_lines = isinstance(problem.blank.experts, LinearExperts)
+    points = _standardised(np.concatenate([problem.Z, problem.T]) if has_lines else problem.Z)
     distances = np.empty((K, N))
     for k in range(K):
         odds = distances[:k].min(axis=0) + 1e-12 if k else np.ones(N)
@@ -85,7 +89,22 @@ def from_move(problem: Problem, best_W: FloatArray, rng: np.random.Generator) ->
     odds = np.delete(errors, k, axis=0).min(axis=0) ** 2 + 1e-100
     gamma = np.full((1, N), 1e-3 / N)
     gamma[0, rng.choice(N, R, replace=False, p=odds / odds.sum())] = 1
-    W[k] = LinearExperts(W[[k]], 1.0).refit(Z, T, gamma).W[0]
+    W[[k]] = weighted_least_squares(W[[k]], Z, T, gamma)
+    return problem.start_at(W)
+
+
+def from_split(problem: Problem, best_W: FloatArray, rng: np.random.Generator) -> Theta:
+    """Give a little-needed line half of the rows of an overworked one. This parts lines that nearly agree."""
+    Z, T, K = problem.Z, problem.T, problem.K
+    W, errors = best_W.copy(), squared_errors(best_W, Z, T)
+    spare = _least_needed(errors, rng)[0]
+    errors[spare] = np.inf
+    nearest = errors.argmin(axis=0)
+    busy = (np.bincount(nearest, errors.min(axis=0) + 1e-100, K) * rng.uniform(0.5, 1, K)).argmax()
+    z, t = Z[:, nearest == busy], T[:, nearest == busy]
+    points = _standardised(np.concatenate([z, t - W[busy] @ z]))
+    side = rng.normal(size=len(points)) @ points > 0
+    W[[busy, spare]] = weighted_least_squares(W[[busy, busy]], z, t, np.array([side, ~side], float))
     return problem.start_at(W)
 
 
@@ -101,6 +120,13 @@ def from_peeling_again(problem: Problem, best_W: FloatArray, rng: np.random.Gene
     left_over = np.delete(errors, loose, axis=0).min(axis=0) > 4**2 * np.median(errors.min(axis=0))
     W[loose] = peel_lines(W[loose], problem.Z[:, left_over], problem.T[:, left_over], rng)
     return problem.start_at(W)
+
+
+def _standardised(points: FloatArray) -> FloatArray:
+    """Give each coordinate mean zero and variance one; or zero, if it is constant."""
+    spread = points.std(axis=1, keepdims=True)
+    varies = spread > 1e-12 * np.abs(points[:, :1])
+    return (points - points.mean(axis=1, keepdims=True)) / np.where(varies, spread, np.inf)
 
 
 def _least_needed(errors: FloatArray, rng: np.random.Generator) -> IntArray:
