@@ -24,7 +24,7 @@ class Error(NamedTuple):
     penalty: FloatArray | None = None
 
     def derivatives(self, w: FloatArray) -> tuple[float, FloatArray, FloatArray]:
-        """Return E(w), its gradient as one vector, and the upper triangle of its Hessian."""
+        """Return E(w), its gradient as one vector, and at least the upper triangle of its Hessian."""
         E, gradient, H = _summed(self.family, w, self.Z, self.targets)
         if self.penalty is None:
             return E, gradient, H

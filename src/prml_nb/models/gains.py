@@ -46,7 +46,7 @@ class Entropy:
         self.table = _n_log_n(np.arange(len(t) + 1), unit=1)  # counts repeat, so looking them up is quicker
 
     def gains(self, splits: Splits, shares: IntArray | None) -> Gains:
-        """Each side of a split loses its weight N times its entropy (14.32): N ln N - Σ_k N_k ln N_k."""
+        """Return minus the loss of both sides. With weight N, that is N ln N - Σ_k N_k ln N_k (14.32)."""
         level, members = splits.level, self.members
         n_log_n: Callable[[IntArray], FloatArray]
         if shares is None:
@@ -61,7 +61,7 @@ class Entropy:
                 loss = loss - (n_log_n(left_k) + n_log_n(right_k))
                 left, right = left - left_k, right - right_k
             np.subtract(n_log_n(left) + n_log_n(right), loss, out=gain)  # class 0 has what the others leave
-        return splits.scored(noise=10 * NOISE * node_weight, tie=0)
+        return splits.scored(noise=10 * NOISE * node_weight, tie=0)  # these gains do not start from zero
 
 
 def error_gains(splits: Splits, votes: IntArray) -> Gains:

@@ -50,8 +50,8 @@ def fit_mixture(
         experts, such as ``(0, (1, 2))``.
     restarts : int
         The number of random starts. Each runs until it slows down, and the best one is run to the end.
-        Linear experts get further starts in proportion, which look for the lines one at a time or move
-        one line of the best fit so far.
+        Linear experts get further starts in proportion, which repair the best fit so far, for as long as
+        they improve it.
     seed : int
         The same seed gives the same fit.
     max_iter : int

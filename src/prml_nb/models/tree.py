@@ -292,8 +292,9 @@ def _branches(X: FloatArray, splits: list[Cuts], depth: IntArray) -> tuple[IntAr
         parents = cuts.divided.nonzero()[0]
         feature[parents] = d = cuts.feature[parents]
         threshold[parents] = midpoint(X[cuts.below[parents], d], X[cuts.above[parents], d])
-        # After the root, each level lists the left children of its parents, and then the right.
-        place, level = np.arange(1, len(parents) + 1), depth[parents]
-        children[parents, 0] = place + level.searchsorted(level, "left")
-        children[parents, 1] = place + level.searchsorted(level, "right")
+        # Each level lists the left children of its parents, and then the right. So a parent's left child
+        # follows the root, the left children of earlier parents and the right children of shallower ones.
+        place, depths = np.arange(1, len(parents) + 1), depth[parents]
+        shallower, no_deeper = depths.searchsorted(depths), depths.searchsorted(depths, "right")
+        children[parents, 0], children[parents, 1] = place + shallower, place + no_deeper
     return feature, threshold, children
