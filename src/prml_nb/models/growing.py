@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,14 +33,14 @@ Summary = tuple[Regions, Callable[[], Gains]]  # the regions, and a function tha
 def grow(
     X: FloatArray, summarise: Callable[[Level], Summary], max_depth: int | None
 ) -> tuple[list[Regions], list[Cuts]]:
-    """Start from one region that holds every row, and divide all the regions of each depth at once."""
+    """Start from one region, and divide all the regions of each depth at once."""
     level, tree, splits = Level.root(X), [], []
     for depth in progress(itertools.count(), "fit_tree: level"):
         regions, gains = summarise(level)  # what each region would predict as a leaf
         tree.append(regions)
         if depth == max_depth:
             break
-        # Try every threshold on every feature, and take the one that lowers the region's Q_τ most.
+        # Of all thresholds on all features, take the one that lowers Q_τ most.
         cuts, rows = gains().best_cuts(wanted=regions.mixed)
         if not np.count_nonzero(cuts.divided):
             break
@@ -49,22 +50,29 @@ def grow(
 
 
 def summarise_numbers(t: FloatArray, w: FloatArray | None, level: Level) -> Summary:
-    """Each region predicts the mean of its targets, and its impurity is their variance."""
+    """A region predicts the mean of its targets. Its impurity is their variance."""
     t, weights = t[level.rows], Weights(level, w)  # region by region
     y = weights.mean(t)  # y_τ
-    residuals = t - y.repeat(level.sizes)
-    lost = weights.mean(residuals)  # zero, but for the rounding of targets with a large offset
-    residuals -= lost.repeat(level.sizes)
+    residuals, rounding = _residuals(t, y, weights)  # t_n - y_τ
     variance = weights.mean(residuals**2)  # Q_τ / N_τ
+    # A good cut parts the positive residuals from the negative.
+    gains = partial(_gains_from_residuals, residuals, rounding, weights)
+    return Regions(weights.total, y + rounding, level.varies(t), variance), gains
 
-    def gains() -> Gains:
-        # A good cut parts the positive residuals from the negative, so they are all that the search needs.
-        # Each region has its own scale, or one with large targets would drown the next.
-        scale = weights.mean(np.abs(residuals)) + np.abs(lost) + TINY
-        pulls = weights.terms(residuals / scale.repeat(level.sizes))
-        return squared_gains(Splits(level), pulls, weights.shares())
 
-    return Regions(weights.total, y + lost, level.varies(t), variance), gains
+def _residuals(t: FloatArray, y: FloatArray, weights: Weights) -> tuple[FloatArray, FloatArray]:
+    """Return the residuals about the exact means, and what rounding took from y if t has a large offset."""
+    residuals = t - y.repeat(weights.level.sizes)
+    rounding = weights.mean(residuals)
+    residuals -= rounding.repeat(weights.level.sizes)
+    return residuals, rounding
+
+
+def _gains_from_residuals(residuals: FloatArray, rounding: FloatArray, weights: Weights) -> Gains:
+    """Each region has its own scale, or one with large targets would drown the next in a running sum."""
+    scale = weights.mean(np.abs(residuals)) + np.abs(rounding) + TINY
+    pulls = weights.terms(residuals / scale.repeat(weights.level.sizes))
+    return squared_gains(Splits(weights.level), pulls, weights.shares())
 
 
 def summarise_labels(
@@ -87,5 +95,5 @@ def summarise_labels(
 def impurity(p: FloatArray, criterion: str) -> FloatArray:
     """Return the impurity of regions with class proportions p, shape (K, regions)."""
     if criterion == "entropy":
-        return (p * np.log(1 / np.maximum(p, TINY))).sum(axis=0)  # (14.32), with 0 ln 0 = 0
+        return (-p * np.log(np.maximum(p, TINY))).sum(axis=0)  # (14.32)
     return (p * (1 - p)).sum(axis=0)  # (14.33)

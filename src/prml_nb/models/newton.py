@@ -38,12 +38,12 @@ def newton(error: Error, w: FloatArray, *, patient: bool = True) -> Descent:
     """
     E, gradient, H = error.derivatives(w)
     path, errors = [w], [E]
-    small = SETTLED if patient else NEARLY_SETTLED
+    tolerance = SETTLED if patient else NEARLY_SETTLED
     for _ in progress(range(MAX_STEPS), "Newton step"):
         step, is_definite = solve(H, gradient)  # H⁻¹ ∇E
         fall = 0.5 * float(gradient.dot(step))  # if E were quadratic
         step, is_flat = step.reshape(w.shape), fall <= FLAT * error.size
-        if is_definite and _is_small(step, fall, w, error, small):  # the last step needs no check
+        if is_definite and _is_small(step, fall, w, error, tolerance):
             return Descent([*path, w - step], [*errors, E - fall], "converged")
         lower = _downhill(error, w, step, E)  # w - H⁻¹ ∇E (4.92), or a part of that step
         if lower is None:
@@ -56,12 +56,12 @@ def newton(error: Error, w: FloatArray, *, patient: bool = True) -> Descent:
     return Descent(path, errors, "diverged" if is_flat or not is_definite else "unfinished")
 
 
-def _is_small(step: FloatArray, fall: float, w: FloatArray, error: Error, small: float) -> bool:
-    """Say whether a step all but keeps the error and every activation. It then leaves about its square."""
-    if not fall <= small**2 * error.size:
+def _is_small(step: FloatArray, fall: float, w: FloatArray, error: Error, tolerance: float) -> bool:
+    """Say whether a step can be the last, and go unchecked: it leaves an error of about its square."""
+    if not fall <= tolerance**2 * error.size:
         return False
     change = np.abs(step.dot(error.Z))
-    return change.max() <= small or (change <= small * (1 + np.abs(w.dot(error.Z)))).all()
+    return change.max() <= tolerance or (change <= tolerance * (1 + np.abs(w.dot(error.Z)))).all()
 
 
 def _downhill(error: Error, w: FloatArray, step: FloatArray, E: float) -> tuple | None:
