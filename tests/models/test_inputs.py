@@ -225,7 +225,7 @@ def test_results_are_frozen_readable_and_can_be_saved(fit, capsys):
         assert arrays and not any(array.flags.writeable for array in arrays)
 
 
-@pytest.mark.parametrize(("name", "line"), [("probit", "Newton step 1"), ("lines", "EM restart 1 of")])
+@pytest.mark.parametrize(("name", "line"), [("probit", "Newton step 1"), ("lines", "EM restart 1, ")])
 def test_a_long_fit_shows_progress_and_then_clears_it_but_not_on_the_site(name, line, capsys, monkeypatch):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     FITS[name](PHI, T)
