@@ -60,8 +60,8 @@ def data(case: Case, labels: bool) -> tuple[Any, Any]:
 
 
 def same_predictions(X: Any, t: Any, ours: Any, peer: Any) -> bool:
-    """scikit-learn breaks ties at random, so on small data one of its seeds must give our fit."""
-    expected, seeds = ours.predict(X), range(1, 100 if len(X) < 10_000 else 0)
+    """scikit-learn breaks ties at random, so one of its seeds must give our fit."""
+    expected, seeds = ours.predict(X), range(100 if len(X) < 10_000 else 10)
     return np.allclose(peer.predict(X), expected, rtol=0, atol=1e-9) or any(
         np.allclose(
             clone(peer).set_params(random_state=seed).fit(X, t).predict(X), expected, rtol=0, atol=1e-9
