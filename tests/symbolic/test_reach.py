@@ -349,6 +349,14 @@ case("Gram", quad(u, Phi.T * Phi), 0, Scalar(u.T * u), [], ">=")
 for name, rate in {"Student's t": b + (x - mu) ** 2 / 2, "rate": b + Sum((xs[n] - mu) ** 2, n)}.items():
     integral = Integral(tau ** (a - 1) * exp(-tau * rate), (tau, 0, oo))
     case(name, integral, gamma(a) / rate**a, gamma(a) / rate)
+# These twins hold when the Gaussians are centred on zero.
+case("second moment off centre", line(x**2 * G(x, mu, s**2)), mu**2 + s**2, mu + s**2)
+case(
+    "second moment of a mixture",
+    line(x**2 * (G(x, mu, 1) + G(x, mu0, 1)) / 2),
+    1 + (mu**2 + mu0**2) / 2,
+    1 + (mu + mu0) ** 2 / 4,
+)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -66,10 +66,32 @@ class _SameValues(InSympy):
 def _exact_sides(instance: Instance) -> list[Value] | None:
     write_out = _SameValues(instance)
     with suppress(Unsupported, NotImplementedError, ValueError, TypeError):
-        sides = [each(lambda x: sp.S(x).doit(), write_out(side, Scope())) for side in instance.claim.sides]
+        sides = [each(_worked_out, write_out(side, Scope())) for side in instance.claim.sides]
         if not any(x.has(sp.Integral, sp.Sum, sp.Limit) for side in sides for x in entries(side)):
             return sides
     return None
+
+
+def _worked_out(value: Value) -> sp.Expr:
+    return sp.S(value).replace(lambda part: isinstance(part, sp.Integral), _centred).doit()
+
+
+def _centred(integral: sp.Integral) -> sp.Expr:
+    """Shift each Gaussian term of an integral over the whole line to zero, or sympy takes seconds over it."""
+    (z, *ends), *outer_limits = integral.limits
+    if outer_limits or ends != [-sp.oo, sp.oo]:
+        return integral
+    centred = []
+    for term in sp.Add.make_args(sp.expand(integral.function)):
+        exponentials, others = sp.sift(sp.Mul.make_args(term), lambda f: isinstance(f, sp.exp), binary=True)
+        exponent = sp.Add(*(factor.exp for factor in exponentials)).as_poly(z)
+        if exponent is None or exponent.degree() != 2 or not sp.Mul(*others).is_polynomial(z):
+            return integral
+        a, b, _ = exponent.all_coeffs()
+        if not (a.is_negative and b.is_real):  # only then does each term converge, about a real centre
+            return integral
+        centred += sp.Add.make_args(sp.expand(term.subs(z, z - b / (2 * a))))
+    return sp.Add(*(sp.Integral(term, *integral.limits) for term in centred))
 
 
 def _as_sympy(x: Number) -> sp.Expr:
