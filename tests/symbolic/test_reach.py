@@ -350,12 +350,12 @@ for name, rate in {"Student's t": b + (x - mu) ** 2 / 2, "rate": b + Sum((xs[n] 
     integral = Integral(tau ** (a - 1) * exp(-tau * rate), (tau, 0, oo))
     case(name, integral, gamma(a) / rate**a, gamma(a) / rate)
 # These twins hold when the Gaussians are centred on zero.
-case("second moment off centre", line(x**2 * G(x, mu, s**2)), mu**2 + s**2, mu + s**2)
+case("fourth moment about zero", line(x**4 * G(x, mu, 1)), mu**4 + 6 * mu**2 + 3, mu**4 + 3)
 case(
-    "second moment of a mixture",
-    line(x**2 * (G(x, mu, 1) + G(x, mu0, 1)) / 2),
-    1 + (mu**2 + mu0**2) / 2,
-    1 + (mu + mu0) ** 2 / 4,
+    "fourth moment of a mixture",
+    line(x**4 * (G(x, mu, 1) + G(x, -mu, 1)) / 2),
+    mu**4 + 6 * mu**2 + 3,
+    mu**4 + 3 * mu**2 + 3,
 )
 
 
