@@ -51,7 +51,7 @@ def em(theta: Theta, Z: FloatArray, T: FloatArray, max_iter: int, tol: float) ->
         theta = m_step(theta, Z, T, gamma)
         gamma, log_p = e_step(theta, Z, T)
         path.append(theta)
-        values.append(float(np.add.reduce(log_p)))
+        values.append(float(log_p.sum()))
     return Run(path, values)
 
 

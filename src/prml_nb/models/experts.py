@@ -93,7 +93,7 @@ class ConstantGate(NamedTuple):
 
     def refit(self, Z: FloatArray, gamma: FloatArray) -> "ConstantGate":
         """Give each component its mean responsibility."""
-        N_k = np.add.reduce(gamma, axis=1)
+        N_k = gamma.sum(axis=1)
         return ConstantGate(N_k / gamma.shape[1])  # (14.38)
 
     def diverges(self, Z: FloatArray, gamma: FloatArray) -> bool:

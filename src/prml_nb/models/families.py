@@ -78,7 +78,7 @@ def multinomial(a: FloatArray, T: FloatArray) -> Terms:
     y, log_denominator = normalise(a)  # (4.62)
     E = float(np.vdot(T, log_denominator - a))  # (4.108)
     y = y[1:]
-    weighted_y = np.add.reduce(T) * y  # just y, if the targets are one-of-K
+    weighted_y = T.sum(axis=0) * y  # just y, if the targets are one-of-K
     slope = weighted_y - T[1:]  # y_k - t_k, as in (4.109)
     curvature = weighted_y[:, None] * (_identity(len(y)) - y)  # y_k (I_kj - y_j), as in (4.110)
     return E, slope, curvature
